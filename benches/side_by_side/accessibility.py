@@ -1,0 +1,49 @@
+"""Accessibility alone, beside pa11y-ci."""
+
+import json
+import sys
+from collections.abc import Iterator
+from functools import partial
+
+from . import apps, tools
+from .contest import REFLEXION, Bench, Contest, Outcome, timed
+
+
+def pa11y(audit: apps.Audit) -> Outcome:
+    folder, node = audit.bench.new_folder(), tools.program("node")
+    _, rules = timed([node, tools.node() / "pa11y_rules.mjs"], folder)
+    flags = apps.BROWSER_FLAGS + (["--no-sandbox"] if apps.is_root() else [])
+    defaults = {
+        "runners": ["axe"],
+        "concurrency": tools.cores(),
+        # Its default, a context for each page, is slower.
+        "useIncognitoBrowserContext": False,
+        "includeWarnings": True,
+        "includeNotices": True,
+        "viewport": {"width": 1280, "height": 800},
+        "chromeLaunchConfig": {"executablePath": tools.browser(), "args": flags},
+        "reporters": [["json", {"fileName": "report.json"}]],
+        **json.loads(rules),
+    }
+    (folder / "config.json").write_text(json.dumps({"defaults": defaults, "urls": audit.pages()}))
+    cost, _ = timed(
+        [node, tools.node() / "node_modules/.bin/pa11y-ci", "--config", "config.json"], folder, exits=(0, 2)
+    )
+    report = json.loads((folder / "report.json").read_text())
+    issues = [issue for page in report["results"].values() for issue in page]
+    if failure := next((issue for issue in issues if "code" not in issue), None):
+        sys.exit(f"pa11y-ci could not test a page: {failure['message']}")
+    violated = sorted({issue["code"] for issue in issues if not issue["runnerExtras"]["needsFurtherReview"]})
+    return Outcome(cost, f"{report['total']} pages", f"axe: {', '.join(violated)}" if violated else "nothing")
+
+
+def contest(work: str, bench: Bench, url: str) -> Contest:
+    audit = apps.Audit(bench, url, "--only", "accessibility")
+    return Contest(work, 3, {REFLEXION: audit.run, "pa11y-ci": partial(pa11y, audit)})
+
+
+def contests(bench: Bench) -> Iterator[Contest]:
+    with apps.datasette(bench) as url:
+        yield contest("accessibility of Datasette", bench, url)
+    with apps.site(bench) as url:
+        yield contest("accessibility of 50 pages", bench, url)
