@@ -16,7 +16,7 @@ def pa11y(audit: apps.Audit) -> Outcome:
     defaults = {
         "runners": ["axe"],
         "concurrency": tools.cores(),
-        # Its default, a context for each page, is slower.
+        # By default it makes a browser context for each page, which nothing here needs.
         "useIncognitoBrowserContext": False,
         "includeWarnings": True,
         "includeNotices": True,

@@ -11,6 +11,7 @@ import tomllib
 import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from . import tools
@@ -40,9 +41,14 @@ def running(bench: Bench, command: list[str], folder: str | None = None) -> Iter
             app.terminate()
 
 
+def fetch(url: str) -> str:
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=10) as answer:
+        return str(answer.read().decode())
+
+
 def answers(url: str) -> bool:
     try:
-        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=10).close()
+        fetch(url)
     except OSError:
         return False
     return True
@@ -55,9 +61,9 @@ def site(bench: Bench, *flags: str) -> Iterator[str]:
 
 
 @contextmanager
-def datasette(bench: Bench, *flags: str) -> Iterator[str]:
+def datasette(bench: Bench) -> Iterator[str]:
     folder = bench.new_folder()
-    timed([tools.venv() / "python", tools.ROOT / "tests/apps/make_datasette.py", folder, *flags], folder)
+    timed([tools.venv() / "python", tools.ROOT / "tests/apps/make_datasette.py", folder], folder)
     start = tomllib.loads((folder / "reflexion.toml").read_text())["app"]["start"]
     with running(bench, shlex.split(start), str(folder)) as url:
         yield url
@@ -68,22 +74,22 @@ class Audit:
 
     def __init__(self, bench: Bench, url: str, *flags: str) -> None:
         self.bench, self.url, self.flags = bench, url, flags
-        self.visited: list[str] = []
+        self.last_folder: Path | None = None
 
     def run(self) -> Outcome:
-        folder = self.bench.new_folder()
+        folder = self.last_folder = self.bench.new_folder()
         variables = {"REFLEXION_BROWSER": tools.browser(), "REFLEXION_AXE": str(tools.node() / "node_modules/axe-core")}
         command = [str(self.bench.binary), "audit", self.url, "--offline", "--format", "json", *self.flags]
         cost, printed = timed(command, folder, variables, exits=(0, 1))
         report = json.loads(printed)
-        _, records = timed([self.bench.binary, "ledger", "export"], folder)
-        self.visited = [self.url + path for path in pages_in(records)]
         return Outcome(cost, covered(report), tally(finding["rule"] for finding in report["findings"]))
 
     def pages(self) -> list[str]:
-        if not self.visited:
+        if self.last_folder is None:
             self.run()
-        return self.visited
+        assert self.last_folder
+        _, records = timed([self.bench.binary, "ledger", "export"], self.last_folder)
+        return [self.url + path for path in pages_in(records)]
 
 
 def pages_in(records: str) -> list[str]:
