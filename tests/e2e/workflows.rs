@@ -58,7 +58,9 @@ fn tokens_come_from_the_ledger_where_no_reply_has_them() {
     let step = |workflow| format!(r#"{{"workflow": "{workflow}", "output": "The pears are ripe.", "tokens": 70}}"#);
     let journey =
         "workflows: [{id: w, says: W, steps: [{command: {run: reflexion gate steps.jsonl, contains: allow}}]}]";
-    let project =
-        Project::empty().file("promises.yaml", journey).file("steps.jsonl", &["w", "other", "w"].map(step).join("\n"));
-    assert_eq!(project.audit(WORKFLOW).promise("w")["tokens"]["used"], 140);
+    let steps = ["w", "other", "w"].repeat(60).into_iter().map(step).collect::<Vec<_>>();
+    let project = Project::empty().file("promises.yaml", journey).file("steps.jsonl", &steps.join("\n"));
+    // What the workflow cost before does not count.
+    project.run(&["gate", "steps.jsonl"]).exits(0);
+    assert_eq!(project.audit(WORKFLOW).promise("w")["tokens"]["used"], 120 * 70);
 }

@@ -104,6 +104,16 @@ impl Standing {
         kept.filter(|kept| kept.through <= transaction.last_seq()).unwrap_or_default().caught_up(transaction).await
     }
 
+    /// For a ledger whose records came without their sums. Otherwise its first step would have to read them all, under
+    /// the write lock, and a hook's host may not wait for that.
+    pub async fn sum_up(ledger: &Ledger) -> Result<()> {
+        let standing = Self::read(ledger).await?;
+        let mut turn = ledger.turn().await;
+        let mut transaction = turn.write().await?;
+        standing.caught_up(&mut transaction).await?.keep(&mut transaction).await?;
+        Ok(transaction.commit().await?)
+    }
+
     /// The caller has added in all that it appended.
     pub(crate) async fn keep(&mut self, transaction: &mut Transaction<'_>) -> Result<()> {
         self.through = transaction.last_seq();

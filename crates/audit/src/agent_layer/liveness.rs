@@ -5,16 +5,14 @@ use reflexion_agents::Definitions;
 use reflexion_agents::liveness::{self, Record, run_columns};
 use reflexion_core::{Angle, Inspection};
 use reflexion_hosts::{Coverage, Declared, Host};
-use reflexion_ledger::{Ledger, LedgerError, Window};
-use serde::Deserialize;
+use reflexion_ledger::LedgerError;
 
+use super::recorded_runs;
 use crate::database::{self, Rows, quoted};
 use crate::promises::kinds::sql;
 use crate::promises::{Halt, World};
 use crate::scene::Scene;
 
-/// The ledger's events that show an agent at work.
-const RUNS: &[&str] = &["agent_run", "agent_step", "tool_result"];
 const SQLITE_COLUMNS: &str = "select t.name as tab, c.name as col from sqlite_master t, pragma_table_info(t.name) c \
                               where t.type = 'table' and t.sql not like 'create virtual%' order by 1";
 const POSTGRES_COLUMNS: &str = "select table_name as tab, column_name as col from information_schema.columns \
@@ -60,32 +58,13 @@ async fn records(world: &World<'_>) -> Result<Vec<Record>, String> {
 }
 
 async fn from_ledger(world: &World<'_>) -> Result<Record, LedgerError> {
-    #[derive(Deserialize)]
-    struct Run {
-        agent: Option<String>,
-    }
     let mut record = Record::new("the ledger", Angle::Log);
-    let ledger = match &world.options.store {
-        Some(store) => Ledger::open_existing(store).await,
-        None => return Ok(record),
-    };
-    if matches!(ledger, Err(LedgerError::Missing(_))) {
-        return Ok(record);
-    }
+    let Some(store) = &world.options.store else { return Ok(record) };
     // What this audit has set off is no sign of life.
     let began = Timestamp::try_from(world.began).unwrap_or(Timestamp::MAX);
-    let ledger = ledger?;
-    let read = ledger.each_event(RUNS, Window::default(), |event| {
-        event
-            .parse::<Run>()?
-            .agent
-            .iter()
-            .filter(|_| event.recorded_at < began)
-            .for_each(|agent| record.add(agent, event.recorded_at));
-        Ok(())
-    });
-    read.await?;
-    ledger.close().await?;
+    for (agent, times) in recorded_runs::first_and_last(store, began).await? {
+        times.into_iter().for_each(|at| record.add(&agent, at));
+    }
     Ok(record)
 }
 

@@ -3,6 +3,7 @@
 pub mod evidence;
 mod hooks;
 mod liveness;
+mod recorded_runs;
 mod routing;
 mod servers;
 

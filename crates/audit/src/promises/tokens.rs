@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use reflexion_ledger::{Ledger, Window};
+use reflexion_ledger::{Filter, Ledger, LedgerError};
 use serde_json::Value;
 
+const STEPS_AT_ONCE: usize = 100;
 const TOTALS: &[&str] = &["total_tokens", "totalTokens", "totalTokenCount", "tokens_used", "tokensUsed", "tokens"];
 const PARTS: &[&str] = &[
     "prompt_tokens",
@@ -42,16 +43,33 @@ fn counts_in(json: &Value, depth: usize) -> Option<Counts> {
 
 /// What the steps that went through the gate under this workflow's name have cost since then.
 pub async fn recorded(store: &str, workflow: &str, since: Timestamp) -> Option<u64> {
-    let (ledger, mut total) = (Ledger::open_existing(store).await.ok()?, None);
-    let read = ledger.each_event(&["agent_step"], Window::since(since), |event| {
-        let step: Value = event.parse()?;
-        if let Some(tokens) = step["tokens"].as_u64().filter(|_| step["workflow"] == workflow) {
-            total = Some(tokens.saturating_add(total.unwrap_or_default()));
+    let ledger = Ledger::open_existing(store).await.ok()?;
+    let total = sum_since(&ledger, workflow, since).await;
+    ledger.close().await.and(total).ok()?
+}
+
+/// It reads from the end, so the size of the ledger does not matter.
+async fn sum_since(ledger: &Ledger, workflow: &str, since: Timestamp) -> Result<Option<u64>, LedgerError> {
+    let mut turn = ledger.turn().await;
+    let mut reading = turn.read().await?;
+    let (mut total, mut before) = (None, None);
+    loop {
+        let page =
+            reading.page(Filter { event: Some("agent_step"), before, ..Filter::default() }, STEPS_AT_ONCE).await?;
+        for event in &page.events {
+            if event.recorded_at < since {
+                return Ok(total);
+            }
+            let step: Value = event.parse()?;
+            if let Some(tokens) = step["tokens"].as_u64().filter(|_| step["workflow"] == workflow) {
+                total = Some(tokens.saturating_add(total.unwrap_or_default()));
+            }
         }
-        Ok(())
-    });
-    let read = read.await;
-    read.and(ledger.close().await).ok().and(total)
+        before = page.next;
+        if before.is_none() {
+            return Ok(total);
+        }
+    }
 }
 
 impl Usage {

@@ -10,12 +10,16 @@ use crate::{Gate, Result};
 
 /// Names the `seq` up to which every escalation has ended.
 const ENDED_THROUGH: &str = "escalations-ended-through";
+/// Fewer records than this are read again sooner than the disk is waited for.
+const FEWEST_PASSED: usize = 100;
 
 /// Good for lists and for waking; a decision reads the checked records.
 #[derive(Debug, Default)]
 pub struct Open {
     through: Option<i64>,
     by_ticket: HashMap<String, EscalationRecord>,
+    /// How many records have been read since [`ENDED_THROUGH`] was kept.
+    passed: usize,
 }
 
 impl Open {
@@ -31,6 +35,7 @@ impl Open {
         let mut any_decided = false;
         let visit = |event: Event| {
             let record: EscalationRecord = event.parse()?;
+            self.passed += 1;
             any_decided |= record.status != Status::Escalated;
             match record.is_open() {
                 true => self.by_ticket.insert(record.id.clone(), record.becoming(record.status)),
@@ -75,10 +80,10 @@ impl Open {
                 through = through.min(record.evidence - 2);
             }
         }
-        // With nothing open there is little to pass over next time, and no need to wait for the disk now.
-        if self.by_ticket.is_empty() {
+        if self.by_ticket.is_empty() && self.passed < FEWEST_PASSED {
             return Ok(());
         }
+        self.passed = 0;
         let through = through.min(transaction.last_seq());
         transaction.keep_derived(ENDED_THROUGH, &through.to_string()).await?;
         gate.vault.commit_without(&ended, transaction).await

@@ -114,6 +114,21 @@ async fn a_host_s_own_prompt_leaves_a_record_and_no_ticket() {
 }
 
 #[tokio::test]
+async fn a_sweep_does_not_read_again_what_was_left_to_the_host() {
+    let place = Place::new("").await;
+    let pushes = (0..200).map(|branch| step(shell(&format!("{FORCE_PUSH}-{branch}"))));
+    place.gate.judge_asking_host(pushes.collect()).await.unwrap();
+    place.gate.escalations().sweep().await.unwrap();
+    {
+        let mut turn = place.gate.ledger().turn().await;
+        let mut reading = turn.read().await.unwrap();
+        assert_eq!(reading.derived("escalations-ended-through").await.unwrap(), Some(reading.last_seq().to_string()));
+    }
+    let ticket = place.judge(shell(FORCE_PUSH)).await.escalation.unwrap();
+    assert_eq!(place.gate.escalations().list(false, None).await.unwrap()[0].id, ticket);
+}
+
+#[tokio::test]
 async fn tokens_are_stored_hashed_and_names_stay_apart() {
     let place = Place::new("").await;
     let ledger = place.gate.ledger();
