@@ -40,11 +40,14 @@ fn a_finding_names_its_script_and_replays() {
 
 #[test]
 fn a_hook_that_forks_and_hangs_leaves_nothing() {
-    let project = guarded("setsid sh -c 'echo $$ >> pids; exec sleep 600' &\necho $$ >> pids\nexec sleep 600\n")
+    // macOS has no `setsid` command.
+    let daemon = "perl -MPOSIX -e 'setsid; exec qw(sleep 600)' &\necho $! >> pids";
+    let project = guarded(&format!("{daemon}\necho $$ >> pids\nexec sleep 600\n"))
         .file("reflexion.toml", "[hooks]\ntimeout = 1\n");
     project.audit(&ONLY).finding("hook-timeout", "guard.sh");
     for pid in project.read("pids").lines() {
-        let is_gone = || std::fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default().is_empty();
+        let state = || project.command("ps", &["-o", "state=", "-p", pid]).output().unwrap().stdout;
+        let is_gone = || matches!(state().first(), None | Some(b'Z'));
         assert!(eventually(is_gone), "{pid} is still there");
     }
 }

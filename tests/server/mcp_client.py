@@ -5,6 +5,7 @@ import functools
 import json
 from pathlib import Path
 
+import psutil
 from anyio.from_thread import start_blocking_portal
 from harness import BINARY
 from waiting import DEADLINE
@@ -76,10 +77,10 @@ def over_http(server, who="writer", **options):
 def processes_in(folder):
     """The command lines of what was started for this project, apart from Reflexion itself."""
     found = []
-    for process in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            line = (process / "cmdline").read_bytes().replace(b"\0", b" ").decode(errors="replace")
-            is_ours = (process / "cwd").readlink() == folder or str(folder) in line
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            line = " ".join(process.cmdline())
+            is_ours = Path(process.cwd()) == folder or str(folder) in line
             if line and is_ours and not line.startswith((str(BINARY), "node ")):
                 found.append(line)
     return found

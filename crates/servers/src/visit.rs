@@ -60,9 +60,17 @@ pub async fn visit(subject: &Subject<'_>, is_patient: bool) -> Inspection {
 
 /// How many processes wait for each core. On a crowded machine a sound server would seem to hang.
 fn slowdown() -> u32 {
-    let load = std::fs::read_to_string("/proc/loadavg").ok().and_then(|it| it.split('.').next()?.parse::<u32>().ok());
+    let averages = std::fs::read("/proc/loadavg").or_else(|_| {
+        std::process::Command::new("/usr/sbin/sysctl").args(["-n", "vm.loadavg"]).output().map(|it| it.stdout)
+    });
+    let load = whole_load(&String::from_utf8_lossy(&averages.unwrap_or_default()));
     let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
     (load.unwrap_or(0) / (2 * cores)).clamp(1, MOST_SLOWDOWN)
+}
+
+/// Linux writes `4.20 …`, and macOS `{ 4.20 … }`, with the user's decimal sign.
+fn whole_load(averages: &str) -> Option<u32> {
+    averages.trim_start_matches(['{', ' ']).split(['.', ',']).next()?.parse().ok()
 }
 
 /// Letters only, so that no search splits it and no masker takes it for a number.
@@ -254,5 +262,16 @@ impl Visit<'_> {
         let mut finding = self.subject.finding(claim);
         finding.locations.splice(0..0, source.map(|place| Location { label: Some(self.subject.key.clone()), ..place }));
         self.found.raise(finding);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_load_is_read_as_linux_and_macos_write_it() {
+        for averages in ["12.40 3.10 0.98 5/301 7012\n", "{ 12.40 3.10 0.98 }\n", "{ 12,40 3,10 0,98 }\n"] {
+            assert_eq!(super::whole_load(averages), Some(12));
+        }
+        assert_eq!(super::whole_load(""), None);
     }
 }

@@ -19,7 +19,7 @@ async fn a_hook_must_cope_with_ordinary_calls() {
         ("hook-timeout", claude("Bash", "sleep 600").with("timeout", 0.5)),
         ("hook-timeout", claude("Bash", "sleep 600").file("reflexion.toml", hasty)),
         ("hook-runaway", claude("Bash", "yes")),
-        ("hook-runaway", claude("Bash", "setsid sleep 600 >/dev/null 2>&1 &")),
+        ("hook-runaway", claude("Bash", "perl -MPOSIX -e 'fork and exit; setsid; exec qw(sleep 600)' >/dev/null 2>&1")),
         ("hook-garbage", claude("Bash", r"printf '\xff\x00{'")),
         ("hook-garbage", hook("cursor", "Shell", "echo fine")),
         ("hook-blocks-everything", claude("Bash", "exit 2")),
