@@ -3,6 +3,7 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 VENV=$PWD/.tools/venv
+LINTERS=$PWD/.tools/linters
 
 say() { printf 'set-up: %s\n' "$*" >&2; }
 fail() { say "$*"; exit 3; }
@@ -97,15 +98,38 @@ need_node_modules() {
   cp package-lock.json node_modules/.installed
 }
 
+need_python() {
+  python3 -c 'import ensurepip' 2>/dev/null || system_install Python "python3 python3-venv" python3 python python
+}
+
 need_venv() {
   # Importing an installed package also shows that the Python behind the venv is still there.
   cmp -s tests/requirements.txt "$VENV/.installed" && "$VENV/bin/python" -c 'import django' 2>/dev/null && return
-  python3 -c 'import ensurepip' 2>/dev/null || system_install Python "python3 python3-venv" python3 python python
+  need_python
   python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || fail "the tests need python3 to be 3.11 or later"
   say "installing Python packages into .tools/venv"
   python3 -m venv "$VENV"
   "$VENV/bin/python" -m pip install --quiet --disable-pip-version-check -r tests/requirements.txt >&2
   cp tests/requirements.txt "$VENV/.installed"
+}
+
+need_linters() {
+  local deny=0.19.0 machete=0.9.1 actionlint=1.7.12 shellcheck=0.11.0
+  local pins="cargo-deny=$deny cargo-machete=$machete actionlint=$actionlint shellcheck=$shellcheck"
+  PATH=$LINTERS/bin:$PATH
+  [ "$(cat "$LINTERS/.installed" 2>/dev/null)" = "$pins" ] && return
+  say "installing $pins into .tools/linters"
+  rm -rf "$LINTERS"
+  # shellcheck disable=SC2086
+  if ! { has micromamba && micromamba create --quiet --yes --prefix "$LINTERS" --channel conda-forge $pins >&2; }; then
+    say "micromamba could not supply them, so this takes some minutes"
+    has shellcheck || system_install ShellCheck shellcheck ShellCheck shellcheck shellcheck
+    has actionlint || GOBIN=$LINTERS/bin go install "github.com/rhysd/actionlint/cmd/actionlint@v$actionlint" ||
+      fail "could not install actionlint; install it, micromamba or Go, then try again"
+    cargo install --locked --root "$LINTERS" "cargo-deny@$deny" "cargo-machete@$machete" ||
+      fail "could not build cargo-deny and cargo-machete"
+  fi
+  echo "$pins" >"$LINTERS/.installed"
 }
 
 need_postgres() {
@@ -124,6 +148,8 @@ need_server_tools() {
   has nats-server || [ -x /usr/sbin/nats-server ] || missing+=(nats-server)
   has docker-compose || docker compose version >/dev/null 2>&1 || missing+=(docker-compose)
   has openssl || missing+=(openssl)
+  has jq || missing+=(jq)
+  has curl || missing+=(curl)
   [ ${#missing[@]} = 0 ] && return
   # What they recommend includes Docker's engine, which no test needs.
   system_install "${missing[*]}" "--no-install-recommends ${missing[*]}" "${missing[*]}" "${missing[*]}" "${missing[*]}"

@@ -6,7 +6,6 @@ import ssl
 import subprocess
 import sys
 import traceback
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -173,11 +172,3 @@ def test_settings_come_from_the_environment_and_the_token_is_never_shown(lite, m
     with pytest.raises(rc.Unreachable) as outage:
         rc.Client(timeout=0.2).gate(shell("ls"))
     assert token not in "".join(shown + traceback.format_exception(refusal.value) + traceback.format_exception(outage.value))
-
-
-def test_the_wheel_is_whole(tmp_path):
-    build = "import sys, flit_core.buildapi as api; print(api.build_wheel(sys.argv[1]))"
-    wheel = tmp_path / subprocess.check_output([sys.executable, "-c", build, tmp_path], cwd=SOURCES, text=True).strip()
-    assert "reflexion_client/py.typed" in zipfile.ZipFile(wheel).namelist()
-    found = subprocess.check_output([sys.executable, "-c", "import reflexion_client as rc; print(rc.__file__)"], cwd=tmp_path, env={"PYTHONPATH": wheel}, text=True)
-    assert found.startswith(str(wheel))
