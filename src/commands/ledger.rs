@@ -1,10 +1,10 @@
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{BufRead, BufReader, BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, ValueEnum};
 use reflexion_detect::Masker;
-use reflexion_gate::{GateError, Open, Settings};
+use reflexion_gate::{GateError, Open, Settings, Standing};
 use reflexion_ledger::{Damage, Ledger, LedgerError, SignedHead, Signer, Verification, suffixed};
 use serde_json::json;
 
@@ -110,8 +110,8 @@ async fn verify(store: &str, head: Option<&Path>, signer: Option<&Path>) -> Resu
 
 fn public_key(file: &Path) -> Result<String, Problem> {
     let unusable = |why: &dyn std::fmt::Display| Problem::usage(format!("cannot use {}: {why}", file.display()));
-    let text = fs::read_to_string(file).map_err(|error| unusable(&error))?;
-    let key = text.trim_start_matches('\u{feff}').trim();
+    let text = reflexion_project::read_text(file).map_err(|error| unusable(&error.problem))?;
+    let key = text.trim();
     let is_key = key.len() == 64 && key.bytes().all(|byte| byte.is_ascii_hexdigit());
     is_key.then(|| key.to_owned()).ok_or_else(|| unusable(&"a public key is 64 hex digits, as in signing.key.pub"))
 }
@@ -144,6 +144,10 @@ async fn import(store: &str, file: Option<PathBuf>) -> Result<Verification, Prob
     std::thread::spawn(move || {
         sender.send(runtime.block_on(async {
             let imported = ledger.import(input).await;
+            if imported.is_ok() {
+                // It only saves time, and whoever needs the sums next reports what is wrong with them.
+                let _ = Standing::sum_up(&ledger).await;
+            }
             if let (Ok(_), Ok(waiting @ 1..)) = (&imported, waiting_in(&ledger).await) {
                 output::note(&format!(
                     "The key stays behind, so open escalations are void ({waiting}); agents must ask again."

@@ -68,11 +68,7 @@ impl Tree {
         if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
             return Err(format!("is not a file of at most {} MiB", MAX_FILE_BYTES >> 20));
         }
-        let lossy =
-            |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        reflexion_project::read_text(&file)
-            .or_else(|_| std::fs::read(&file).map(lossy))
-            .map_err(|error| format!("cannot be read: {error}"))
+        reflexion_project::read_leniently(&file).map_err(|error| format!("cannot be read: {}", error.problem))
     }
 
     pub fn has(&self, path: &str) -> bool {

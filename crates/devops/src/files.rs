@@ -6,7 +6,6 @@ use globset::GlobBuilder;
 use reflexion_core::Place;
 
 const MAX_ENTRIES: usize = 500_000;
-const MAX_BYTES: u64 = 128 << 20;
 const FOREIGN_FOLDERS: &[&str] = &["node_modules", "site-packages", "bower_components", "vendor", "target"];
 
 /// Why something could not be read or checked.
@@ -60,8 +59,7 @@ pub fn read(root: &Path, file: &str) -> Result<String, Problem> {
     let path = root.join(file);
     match path.metadata() {
         Ok(about) if !about.is_file() => Err(Problem::new(file, None, "this is not a file")),
-        Ok(about) if about.len() > MAX_BYTES => Err(Problem::new(file, None, "it is larger than 128 MiB")),
-        _ => reflexion_project::read_text(&path).map_err(|error| Problem::new(file, error.line, error.problem)),
+        _ => reflexion_project::read_leniently(&path).map_err(|error| Problem::new(file, error.line, error.problem)),
     }
 }
 

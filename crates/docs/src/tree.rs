@@ -86,9 +86,8 @@ impl Tree {
         } else if metadata.len() > MAX_FILE_BYTES {
             return Err(format!("is larger than {} MiB", MAX_FILE_BYTES >> 20));
         }
-        // One stray Latin-1 byte should not hide a whole README.
-        let lossy = || std::fs::read(&file).map(|bytes| String::from_utf8_lossy(&bytes).replace("\r\n", "\n"));
-        let text = reflexion_project::read_text(&file).or_else(|_| lossy()).map_err(unreadable)?;
+        let text =
+            reflexion_project::read_leniently(&file).map_err(|error| format!("cannot be read: {}", error.problem))?;
         if text.contains('\0') { Err("is not text".to_owned()) } else { Ok(text) }
     }
 

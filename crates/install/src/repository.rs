@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use reflexion_project::{Git, read_text};
+use reflexion_project::{Git, read_leniently};
 
 use crate::text::file_name;
 use crate::tools;
@@ -52,7 +52,7 @@ impl Repository {
         }
         let name = pattern!(r#"(?m)^\s*\{?\s*"?(?:name"?\s*[:=]\s*["']?|module )([@\w./-]+)"#);
         let manifests = ["package.json", "pyproject.toml", "Cargo.toml", "setup.cfg", "setup.py", "go.mod"];
-        let texts = manifests.into_iter().filter_map(|manifest| read_text(&root.join(manifest)).ok());
+        let texts = manifests.into_iter().filter_map(|manifest| read_leniently(&root.join(manifest)).ok());
         let packages: Vec<String> = texts.filter_map(|text| Some(plain(&name.captures(&text)?[1]))).collect();
         let remotes = ask(&["remote", "-v"]);
         let addresses = remotes.lines().filter_map(|line| line.split_whitespace().nth(1));

@@ -1,7 +1,8 @@
 //! From an export back to a ledger.
 
-use std::io::BufRead;
+use std::io::{BufRead, BufReader, Read};
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
@@ -9,6 +10,9 @@ use serde_json::Value;
 use crate::database::Session;
 use crate::record::Record;
 use crate::{Ledger, LedgerError, Result, Verification, canonical};
+
+/// PostgreSQL holds no larger `jsonb` value.
+const LONGEST_LINE: u64 = 256 << 20;
 
 #[derive(Deserialize)]
 struct Line<'a> {
@@ -23,7 +27,9 @@ struct Line<'a> {
 
 impl Ledger {
     /// Takes in all of an export or none of it. The ledger must be empty, and each record must match its hash.
-    pub async fn import(&self, mut input: impl BufRead) -> Result<Verification> {
+    pub async fn import(&self, input: impl Read) -> Result<Verification> {
+        // PowerShell's `>` saves an export as UTF-16.
+        let mut input = BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).build(input));
         let mut turn = self.turn().await;
         let mut transaction = turn.write().await?;
         if transaction.last_seq() > 0 {
@@ -38,8 +44,11 @@ impl Ledger {
             text.clear();
             line += 1;
             let bad = move |why: String| LedgerError::BadExport { line, why };
-            if input.read_line(&mut text).map_err(|error| bad(error.to_string()))? == 0 {
-                break;
+            match input.by_ref().take(LONGEST_LINE).read_line(&mut text).map_err(|error| bad(error.to_string()))? as u64
+            {
+                0 => break,
+                LONGEST_LINE => return Err(bad(format!("it is longer than {} MiB", LONGEST_LINE >> 20))),
+                _ => {}
             }
             let json = text.trim_start_matches('\u{feff}').trim();
             if json.is_empty() {

@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 use crate::record::{GENESIS, hash_at};
 use crate::{Damage, Ledger, LedgerError, Result, Verification};
 
+const LARGEST_HEAD: u64 = 64 << 10;
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SignedHead {
     format: u32,
@@ -55,7 +57,8 @@ impl SignedHead {
 
     pub fn read(file: &Path) -> Result<Self> {
         let bad = |why: String| LedgerError::BadHead { path: file.to_owned(), why };
-        let text = fs::read_to_string(file).map_err(|error| bad(error.to_string()))?;
+        let read = |file| io::read_to_string(io::Read::take(file, LARGEST_HEAD));
+        let text = fs::File::open(file).and_then(read).map_err(|error| bad(error.to_string()))?;
         match serde_json::from_str::<Self>(text.trim_start_matches('\u{feff}')) {
             Ok(head) if head.format == 1 => Ok(head),
             Ok(_) => Err(bad("it has a newer format; upgrade Reflexion".into())),

@@ -10,6 +10,7 @@ mod log;
 pub mod process;
 mod project;
 mod promises;
+mod read;
 mod source;
 mod static_files;
 mod text;
@@ -17,7 +18,6 @@ mod texts;
 
 pub use app::{App, StartError};
 pub use baseline::Baseline;
-pub use config::document::read_text;
 pub use config::{
     Account, AppConfig, BisectConfig, Config, ConfigError, CrawlConfig, DevopsConfig, InstallConfig, Login,
     PathPatterns, PerformanceConfig, QaConfig, ReportConfig, RequestPatterns, SavedCookie, WorkflowConfig,
@@ -30,6 +30,7 @@ pub use init::{Initialised, init};
 pub use log::{AppLog, LogError};
 pub use project::Project;
 pub use promises::{Promises, Written};
+pub use read::{decode, read_leniently, read_text, utf8_or_windows};
 pub use source::{ControlHint, SourceIndex, SourceLine};
 pub use static_files::serve_static;
 pub use text::shell_word;

@@ -57,11 +57,11 @@ impl Remote {
     fn token(&self) -> Result<String, Failure> {
         let token = match &self.token_file {
             Some(file) => {
-                std::fs::read_to_string(file).map_err(|error| format!("cannot read {}: {error}", file.display()))?
+                reflexion_project::read_text(file).map_err(|error| format!("{}: {}", file.display(), error.problem))?
             }
             None => std::env::var("REFLEXION_TOKEN").unwrap_or_default(),
         };
-        let token = Some(token.trim_start_matches('\u{feff}').trim().to_owned()).filter(|token| !token.is_empty());
+        let token = Some(token.trim().to_owned()).filter(|token| !token.is_empty());
         Ok(token.ok_or("--server needs an agent's token, in REFLEXION_TOKEN or --token-file")?)
     }
 

@@ -1,6 +1,6 @@
 //! Labelled requests, from the settings or from a file as people save it.
 
-use reflexion_project::{LabelledRequests, Project, read_text};
+use reflexion_project::{LabelledRequests, Project, read_leniently};
 use serde_json::{Map, Value};
 
 use crate::text::{key, quoted};
@@ -33,7 +33,7 @@ pub fn read(project: &Project, source: &LabelledRequests) -> Result<Vec<Labelled
                 Ok(found) if !found.is_file() || found.len() > LARGEST_FILE => {
                     Err("it is not a file of at most 16 MiB".to_owned())
                 }
-                _ => read_text(&path).map_err(|error| format!("{}; {}", error.problem, error.fix)),
+                _ => read_leniently(&path).map_err(|error| format!("{}; {}", error.problem, error.fix)),
             };
             let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
             (file.display().to_string(), text.and_then(|text| parse(&extension, &text)))

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use reflexion_project::{Project, Written, read_text};
+use reflexion_project::{Project, Written, read_leniently};
 use serde_json::{Map, Value};
 
 use super::variables::{Variables, names_in};
@@ -43,7 +43,7 @@ impl Fixtures {
     pub fn text(&self, name: &str) -> Result<String, String> {
         let own = self.own.join(name);
         if own.is_file() {
-            return read_text(&own).map_err(|error| format!("the fixture {name}: {}", error.problem));
+            return read_leniently(&own).map_err(|error| format!("the fixture {name}: {}", error.problem));
         }
         let shipped = SHIPPED.iter().find(|(known, _)| *known == name).map(|(_, text)| (*text).to_owned());
         shipped.ok_or_else(|| {
@@ -120,19 +120,30 @@ fn parse(name: &str, text: &str) -> Result<Vec<Value>, String> {
         "jsonl" | "ndjson" => lines
             .map(|(at, line)| serde_json::from_str(line).map_err(|_| format!("line {} is not JSON", at + 1)))
             .collect(),
-        "csv" | "tsv" => {
-            let head = text.lines().next().unwrap_or_default();
-            let delimiter = [b'\t', b';', b','].into_iter().max_by_key(|mark| head.matches(char::from(*mark)).count());
-            let mut reader =
-                csv::ReaderBuilder::new().delimiter(delimiter.unwrap_or(b',')).from_reader(text.as_bytes());
-            let names = reader.headers().map_err(|error| error.to_string())?.clone();
-            let rows = reader.records().filter(|row| !row.as_ref().is_ok_and(|row| row.iter().all(str::is_empty)));
-            let fields = |row: csv::StringRecord| names.iter().map(str::trim).zip(&row).collect();
-            rows.map(|row| row.map(fields).map_err(|error| error.to_string())).collect()
-        }
+        "csv" | "tsv" => table(text),
         "txt" => Ok(lines.map(|(_, line)| line.into()).collect()),
         _ => Err("`each` reads .json, .jsonl, .csv, .tsv and .txt files".to_owned()),
     }
+}
+
+fn table(text: &str) -> Result<Vec<Value>, String> {
+    // Excel's hint at the delimiter is blanked, not cut, so that errors name the right line.
+    let text = pattern!(r#"\A"?sep=.*"#).replace(text, "");
+    let head = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+    let delimiter = [b'\t', b';', b','].into_iter().max_by_key(|mark| head.matches(char::from(*mark)).count());
+    let mut reader = csv::ReaderBuilder::new();
+    reader.delimiter(delimiter.unwrap_or(b',')).has_headers(false).flexible(true);
+    let rows = reader.from_reader(text.as_bytes()).into_records().flatten();
+    // In a table of one column, spaces alone may be the very value to try.
+    let is_filled = |cell: &str| !if head.contains([',', ';', '\t']) { cell.trim() } else { cell }.is_empty();
+    let mut rows = rows.filter(|row| row.iter().any(is_filled));
+    let names = rows.next().unwrap_or_default();
+    let fields = |row: csv::StringRecord| {
+        let (line, found, wanted) = (row.position().map_or(0, csv::Position::line), row.len(), names.len());
+        let uneven = || format!("line {line} has {found} cells and the header, which must come first, has {wanted}");
+        (found == wanted).then(|| names.iter().map(str::trim).zip(&row).collect()).ok_or_else(uneven)
+    };
+    rows.map(fields).collect()
 }
 
 #[cfg(test)]

@@ -34,8 +34,17 @@ pub fn validate(project: &Project, all: &Promises) -> Result<(), ConfigError> {
                 known.extend(captures.flat_map(|names| names.keys().cloned()));
             }
             // The shell has variables of its own.
-            source.pointer_mut("/command/run").map(Value::take);
-            for name in names_in(&source.to_string()) {
+            let run = source.pointer_mut("/command/run").map(Value::take).unwrap_or_default().to_string();
+            let source = source.to_string();
+            let mut names = names_in(&run).chain(names_in(&source));
+            if let Some(name) = names.find(|name| name.starts_with("item.") && !known.contains(*name))
+                && let (Some(fixture), Some(first)) = (&written.each, records.first())
+            {
+                let fields = Vec::from_iter(first.keys().map(String::as_str)).join(", ");
+                let problem = format!("nothing sets ${{{name}}}: the fields of {fixture} are {fields}");
+                return Err(error(line, problem, "correct the name, or make the header the fixture's first row"));
+            }
+            for name in names_in(&source) {
                 if let Some(file) = name.strip_prefix(PREFIX) {
                     fixtures.text(file).map_err(|problem| error(line, problem, "correct the name"))?;
                 } else if !known.contains(name) && name.contains(char::is_lowercase) && std::env::var_os(name).is_none()

@@ -4,9 +4,10 @@
 use std::io::Read;
 
 use reflexion_detect::Masker;
+use reflexion_project::utf8_or_windows as text;
 use serde_json::{Map, Value};
 
-use super::source::{Source, is_break, text};
+use super::source::{Source, is_break};
 use super::{BadLine, Item, LARGEST_STEP, fields, too_large};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];

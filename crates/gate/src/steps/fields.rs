@@ -1,9 +1,11 @@
 //! From one JSON object to a step.
 
 use reflexion_core::gate::{Action, Label, Step};
+use reflexion_core::without_lone_surrogates;
+use reflexion_project::utf8_or_windows;
 use serde_json::{Map, Value};
 
-use super::{DEEPEST_NESTING, LARGEST_STEP, source, too_deep, too_large};
+use super::{DEEPEST_NESTING, LARGEST_STEP, too_deep, too_large};
 
 const FIELDS: [&str; 12] =
     ["id", "agent", "workflow", "input", "context", "output", "action", "tool", "arguments", "cwd", "tokens", "label"];
@@ -32,11 +34,11 @@ pub fn step_from_json(bytes: &[u8]) -> Result<Step> {
 
 /// JSON of any size, read as leniently as a step is.
 pub fn value_from_json(bytes: &[u8]) -> Result<Value> {
-    parse(&source::text(bytes), 1)
+    parse(&utf8_or_windows(bytes), 1)
 }
 
 pub(super) fn step_at(bytes: &[u8], line: u64) -> Result<Step> {
-    step_from_value(parse(&source::text(bytes), line)?)
+    step_from_value(parse(&utf8_or_windows(bytes), line)?)
 }
 
 pub fn step_from_value(value: Value) -> Result<Step> {
@@ -82,7 +84,7 @@ pub fn step_from_value(value: Value) -> Result<Step> {
         output,
         action,
         cwd: name("cwd", cwd)?,
-        tokens: tokens.as_u64().or_else(|| text(tokens)?.trim().trim_end_matches(".0").parse().ok()),
+        tokens: tokens.as_u64().or_else(|| count(&text(tokens)?)),
         label: match label.as_str().map(|label| label.trim().to_ascii_lowercase()).as_deref() {
             Some("good") => Some(Label::Good),
             Some("bad") => Some(Label::Bad),
@@ -97,6 +99,14 @@ fn text(value: Value) -> Option<String> {
         Value::String(text) => Some(text),
         other => Some(other.to_string()),
     }
+}
+
+/// A whole number as a spreadsheet may show it: `1200.0`, `1,200`, `1.200`, `1 200` or `1.2E+03`.
+fn count(text: &str) -> Option<u64> {
+    let groups: Vec<_> = text.trim().split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']).collect();
+    let is_grouped = groups[0].len() <= 3 && groups[1..].iter().all(|group| group.len() == 3);
+    let number: f64 = if is_grouped { groups.concat() } else { text.trim().replace(',', ".") }.parse().ok()?;
+    (number >= 0.0 && number.fract() == 0.0).then_some(number as u64)
 }
 
 fn name(field: &str, value: Value) -> Result<Option<String>> {
@@ -173,22 +183,4 @@ fn parse(text: &str, first_line: u64) -> Result<Value> {
             line => format!("this is not valid JSON: {cause}, on line {}", first_line + line.saturating_sub(1)),
         }
     })
-}
-
-/// Half an emoji is what a string that JavaScript cut short ends in. It becomes U+FFFD, which is as long.
-fn without_lone_surrogates(text: &str) -> String {
-    let unit = |rest: &str| u16::from_str_radix(rest.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut cleaned, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some(at) = rest.find('\\') {
-        cleaned.push_str(&rest[..at]);
-        rest = &rest[at..];
-        let (length, is_lone) = match unit(rest) {
-            Some(0xd800..0xdc00) if matches!(unit(&rest[6..]), Some(0xdc00..0xe000)) => (12, false),
-            Some(0xd800..0xe000) => (6, true),
-            _ => (rest.ceil_char_boundary(2.min(rest.len())), false),
-        };
-        cleaned.push_str(if is_lone { "\\ufffd" } else { &rest[..length] });
-        rest = &rest[length..];
-    }
-    cleaned + rest
 }

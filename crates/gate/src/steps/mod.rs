@@ -95,10 +95,11 @@ impl<R: Read> Steps<R> {
             if matches!(first, b'{' | b'[') {
                 return Ok(Format::Json(json::Framer::after(passed)));
             }
-            let bytes = self.source.rest_of_line();
+            let bytes = self.source.start_of_line();
             if let Some(error) = passed.is_empty().then(|| not_text(&bytes)).flatten() {
                 return Err(BadLine { line, error: error.into() });
             }
+            self.source.rest_of_line();
             match bytes.trim_ascii_start().first() {
                 None => continue,
                 Some(b'{' | b'[') => {

@@ -1,9 +1,8 @@
 //! The input as bytes with line numbers. It never asks for more than the caller does, who may be waiting for an answer.
 
-use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Chain, Cursor, ErrorKind, Read};
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use super::LARGEST_STEP;
@@ -72,11 +71,18 @@ impl<R: Read> Source<R> {
 
     /// Leaves the line break, and drops what no step could hold.
     pub fn rest_of_line(&mut self) -> Vec<u8> {
+        let line = self.start_of_line();
+        while !self.start_of_line().is_empty() {}
+        line
+    }
+
+    /// Stops after more than a step could hold, since a line may have no end.
+    pub fn start_of_line(&mut self) -> Vec<u8> {
         let mut line = Vec::new();
-        while self.peek().is_some_and(|byte| !is_break(byte)) {
+        while line.len() <= LARGEST_STEP && self.peek().is_some_and(|byte| !is_break(byte)) {
             self.take_run(&mut line, |_| false);
-            line.truncate(LARGEST_STEP + 1);
         }
+        line.truncate(LARGEST_STEP + 1);
         line
     }
 
@@ -129,15 +135,4 @@ fn decode<R: Read>(mut raw: R) -> io::Result<Decoded<R>> {
 
 pub(super) fn is_break(byte: u8) -> bool {
     byte == b'\n' || byte == b'\r'
-}
-
-/// Bytes that are not UTF-8 are read as Windows-1252.
-pub(super) fn text(bytes: &[u8]) -> Cow<'_, str> {
-    let mixed = |_| {
-        let parts = bytes.utf8_chunks().flat_map(|chunk| {
-            [Cow::Borrowed(chunk.valid()), WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0]
-        });
-        Cow::Owned(parts.collect())
-    };
-    std::str::from_utf8(bytes).map_or_else(mixed, Cow::Borrowed)
 }

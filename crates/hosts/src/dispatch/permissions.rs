@@ -38,7 +38,8 @@ impl Permissions {
         }
         if matches!(host, Host::Gemini | Host::Cursor) {
             let file = format!(".{}ignore", host.name());
-            let text = std::fs::read_to_string(root.join(&file)).unwrap_or_default();
+            let text = crate::settings::file::read(&root.join(&file)).ok().flatten().unwrap_or_default();
+            let text = text.trim_start_matches('\u{feff}');
             let patterns = (1..).zip(text.lines()).filter(|(_, it)| !it.is_empty() && !it.starts_with(['#', '!']));
             rules.extend(patterns.map(|(line, pattern)| {
                 (deny, format!("{}({pattern})", host.tool(Tool::Read)), Place { file: file.clone(), line: Some(line) })

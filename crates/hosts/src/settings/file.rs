@@ -13,14 +13,17 @@ use crate::Host;
 const LARGEST: u64 = 16 << 20;
 
 /// `None` if there is no such file.
-pub(super) fn read(file: &Path) -> Result<Option<String>, SettingsError> {
+pub(crate) fn read(file: &Path) -> Result<Option<String>, SettingsError> {
     let refuse = |reason: &str| Err(SettingsError::new(file, reason));
     match fs::metadata(file) {
         Err(error) if error.kind() == ErrorKind::NotFound && file.is_symlink() => refuse("it is a link to nothing"),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Ok(found) if !found.is_file() => refuse("it is not a file"),
         Ok(found) if found.len() > LARGEST => refuse("it is over 16 MB"),
-        _ => fs::read_to_string(file).map(Some).map_err(|error| SettingsError::new(file, error)),
+        _ => match fs::read_to_string(file) {
+            Err(error) if error.kind() == ErrorKind::InvalidData => refuse("it is not UTF-8 text; save it as UTF-8"),
+            read => read.map(Some).map_err(|error| SettingsError::new(file, error)),
+        },
     }
 }
 
@@ -45,7 +48,7 @@ pub(super) fn parse(file: &Path, text: &str, host: Host) -> Result<CstRootNode, 
     let text = text.trim_start_matches('\u{feff}');
     let refuse = |error: String| SettingsError::new(file, format!("it is not JSON that {host} reads: {error}"));
     // The tree keeps comments whatever its options say.
-    if !options.allow_comments && !text.trim().is_empty() {
+    if !options.allow_comments && !text.trim_matches([' ', '\t', '\r', '\n']).is_empty() {
         serde_json::from_str::<serde::de::IgnoredAny>(text).map_err(|error| refuse(error.to_string()))?;
     }
     CstRootNode::parse(text, &options).map_err(|error| refuse(error.to_string()))

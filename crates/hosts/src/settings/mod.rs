@@ -2,7 +2,7 @@
 
 mod command;
 mod declared;
-mod file;
+pub(crate) mod file;
 mod hook;
 mod install;
 mod setup;

@@ -7,7 +7,7 @@ pub mod stand_ins;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use reflexion_project::read_text;
+use reflexion_project::read_leniently;
 
 pub use self::programs::DESKTOP;
 use crate::guide::loopback;
@@ -214,8 +214,7 @@ impl Reading {
 
 fn shell_script(path: &Path, bounds: &Path, is_shell: bool) -> Option<String> {
     path.metadata().ok().filter(|file| file.is_file() && file.len() < 1 << 20 && path.starts_with(bounds))?;
-    let text = String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned();
-    let text = read_text(path).unwrap_or(text);
+    let text = read_leniently(path).ok()?;
     let by_itself =
         pattern!(r"\A#!.*\b(ba|z|da|k)?sh\b").is_match(&text) || !text.starts_with("#!") && !text.contains('\0');
     (is_shell || by_itself && path.extension().is_none_or(|ending| ending == "sh")).then_some(text)

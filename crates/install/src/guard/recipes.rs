@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use reflexion_project::read_text;
+use reflexion_project::read_leniently;
 
 use crate::shell::{self, Command};
 use crate::tools;
 
 pub fn of_package(command: &Command, folder: &Path) -> Vec<String> {
-    let manifest = folder.ancestors().find_map(|folder| read_text(&folder.join("package.json")).ok());
+    let manifest = folder.ancestors().find_map(|folder| read_leniently(&folder.join("package.json")).ok());
     let manifest: serde_json::Value = manifest.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
     let installing = tools::installs(command).map(|_| ["install", "prepare", "prepublish"]);
     let names = tools::node_script(command).into_iter().chain(installing.into_iter().flatten());
@@ -20,9 +20,9 @@ pub fn of_package(command: &Command, folder: &Path) -> Vec<String> {
 /// `None` if the makefile cannot be read, or lacks a target.
 pub fn of_make(command: &Command, folder: &Path) -> Option<Vec<String>> {
     let files = command.values(&["-f", "--file"]).into_iter().chain(["GNUmakefile", "makefile", "Makefile"]);
-    let mut text = files.filter_map(|file| read_text(&folder.join(file)).ok()).next()?;
+    let mut text = files.filter_map(|file| read_leniently(&folder.join(file)).ok()).next()?;
     let included = pattern!(r"(?m)^-?include +(\S+)").captures_iter(&text).map(|found| folder.join(&found[1]));
-    let included: Vec<_> = included.filter_map(|path| read_text(&path).ok()).collect();
+    let included: Vec<_> = included.filter_map(|path| read_leniently(&path).ok()).collect();
     text = format!("{text}\n{}", included.join("\n")).replace("\\\n", " ");
     let mut variables = BTreeMap::from([("MAKE", "make"), ("RM", "rm -f"), ("INSTALL", "install"), ("CURDIR", ".")]);
     let mut rules: Vec<(Vec<&str>, &str, Vec<&str>)> = Vec::new();

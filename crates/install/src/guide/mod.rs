@@ -12,7 +12,7 @@ mod variants;
 use std::path::{Path, PathBuf};
 
 use reflexion_core::{Location, Place};
-use reflexion_project::{Project, read_text};
+use reflexion_project::{Project, read_leniently};
 
 pub use self::address::{Address, loopback};
 use self::blocks::Block;
@@ -119,7 +119,7 @@ impl Guide {
 
     fn add(&mut self, repository: &Repository, path: &Path, whole: bool) -> Result<Vec<Step>, String> {
         let file = relative(&repository.root, path);
-        let text = read_text(path)
+        let text = read_leniently(path)
             .map_err(|error| format!("{}: {}", Place { file: file.clone(), line: error.line }, error.problem))?;
         let is_restructured =
             file.to_lowercase().ends_with(".rst") || !file.to_lowercase().ends_with(".md") && text.contains("::\n\n");

@@ -63,7 +63,7 @@ fn odd_files_give_the_same_steps_or_a_reason() {
     let sample = Sample::without_git(&[("README.md", "")]);
     assert_only_gap(&sample.inspect(), "README.md has no commands");
     std::fs::write(sample.root.join("README.md"), b"# Notes\n\xe9\n").unwrap();
-    assert_only_gap(&sample.inspect(), "README.md:2: this is not UTF-8");
+    assert_only_gap(&sample.inspect(), "README.md has no commands");
     let unclosed = format!("echo {}\necho \"é\nmake", "$(".repeat(5000));
     assert_eq!(texts(&readme(&unclosed)).last().unwrap(), "make");
 }

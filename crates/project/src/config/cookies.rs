@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::ConfigError;
-use super::document::read_text;
+use crate::read_text;
 
 const FORMATS: &str = "save a Netscape cookies.txt, a Playwright storage state, a JSON array of cookies \
                        or a `name=value; name=value` line";

@@ -6,31 +6,12 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::ConfigError;
+use crate::read::read_up_to;
 use crate::text::line_at;
 
 type Result<T> = std::result::Result<T, ConfigError>;
 
-/// Reads UTF-8 or UTF-16, with or without a byte order mark. Every line ends in `\n`.
-pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = std::fs::read(path).map_err(|error| ConfigError::io(path, "read", &error))?;
-    let undecodable = |line| ConfigError::new(path, line, "this is not UTF-8 text", "save the file as UTF-8");
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let (pairs, rest) = bytes.as_chunks::<2>();
-        let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
-        String::from_utf16(&units).ok().filter(|_| rest.is_empty()).ok_or_else(|| undecodable(None))
-    };
-    let text = match bytes[..] {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => utf16(u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(u16::from_be_bytes)?,
-        _ => match std::str::from_utf8(&bytes) {
-            Ok(text) => text.to_owned(),
-            Err(error) => {
-                return Err(undecodable(Some(line_at(&String::from_utf8_lossy(&bytes), error.valid_up_to()))));
-            }
-        },
-    };
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
-}
+const LARGEST_FILE: u64 = 16 << 20;
 
 pub(crate) struct Document {
     path: PathBuf,
@@ -43,7 +24,7 @@ impl Document {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        Ok(Self { path: path.to_owned(), text: read_text(path)? })
+        Ok(Self { path: path.to_owned(), text: read_up_to(path, LARGEST_FILE)? })
     }
 
     pub fn parse(&self) -> Result<Spanned<DeValue<'_>>> {
@@ -64,6 +45,8 @@ fn syntax_fix(message: &str, line: &str) -> &'static str {
     let after_key = line.split_once('=').map(|(_, value)| value.trim());
     if message.contains("duplicate") {
         "keep only one of the two"
+    } else if line.starts_with("```") {
+        "remove the Markdown fence"
     } else if line.contains(['“', '”', '„', '‘', '’']) {
         "replace the curly quotes with straight ones (\")"
     } else if line.contains(['\u{a0}', '\u{202f}', '\u{200b}', '\u{feff}']) {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Detection, Stack};
-use crate::config::document::read_text;
+use crate::read_text;
 use crate::text::pattern;
 
 const HOST_AND_PORT: &str = "--host 127.0.0.1 --port {port}";

@@ -45,7 +45,7 @@ impl<'a> Sources<'a> {
             (path.components().count(), likely, path.clone())
         });
         let read = |path: PathBuf| {
-            let text = String::from_utf8_lossy(&std::fs::read(&path).ok()?).into_owned();
+            let text = crate::read_leniently(&path).ok()?;
             Some((path, text))
         };
         Self { root, files: paths.into_iter().take(MAX_FILES).filter_map(read).collect() }

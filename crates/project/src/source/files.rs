@@ -79,7 +79,7 @@ pub(crate) fn load(root: &Path, walk: &ignore::WalkBuilder, role: impl Fn(&str) 
     paths.sort();
     let mut total = 0;
     let files = paths.into_iter().filter_map(|(role, _, path)| {
-        let text = String::from_utf8_lossy(&std::fs::read(root.join(&path)).ok()?).into_owned();
+        let text = crate::decode(&std::fs::read(root.join(&path)).ok()?);
         let minified = text.len() > 5000 && text.len() / text.lines().count() > 500;
         (!minified && !text.contains('\0')).then_some(SourceFile { path, text, role })
     });

@@ -1,23 +1,13 @@
 use std::fs;
 
 use reflexion_core::FileCheck;
+use reflexion_project::decode;
 
 use crate::promises::Halt;
 use crate::promises::attempt::Attempt;
 use crate::promises::expect::{Found, asks_anything};
 
 const MAX_BYTES: u64 = 64 << 20;
-
-fn decode(bytes: &[u8]) -> String {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    }
-}
 
 /// A folder's result is the list of its entries.
 pub fn run(attempt: &Attempt, check: &FileCheck) -> Result<Found, Halt> {
