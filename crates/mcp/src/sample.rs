@@ -112,7 +112,12 @@ impl Sampler<'_> {
             "boolean" => false.into(),
             "null" => Value::Null,
             _ if names_url(name, &schema) || suggested.into_iter().any(is_address) => self.url.into(),
-            _ => text(name, &schema).into(),
+            _ => {
+                // A pattern or a great length makes a text cost as much as many values.
+                let length = schema["minLength"].as_u64().unwrap_or(0).min(10_000) as usize;
+                self.left = self.left.saturating_sub(length / 50 + if schema["pattern"].is_string() { 10 } else { 0 });
+                text(name, &schema).into()
+            }
         }
     }
 

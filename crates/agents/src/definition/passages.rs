@@ -2,6 +2,9 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
+/// Each path in a passage has all of it read again, so a longer one is cut.
+const LONGEST: usize = 2000;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Form {
     Prose,
@@ -94,11 +97,13 @@ pub(crate) fn read(text: &str, body: usize) -> Vec<Passage<'_>> {
         let ends = if form == Form::Prose { re!(r"[^.\s]{2}[.!?]\s+|[^.\s][`)][.!?]\s+|\z") } else { re!(r"\n|\z") };
         let mut start = 0;
         for end in ends.find_iter(block).map(|end| end.end()) {
-            let (sentence, offset) = (&block[start..end], range.start + start);
-            start = end;
-            if !sentence.trim().is_empty() {
-                let heading = above().next_back().unwrap_or_default();
-                passages.push(Passage { text: sentence, offset, form, is_example, is_tentative, heading });
+            while start < end {
+                let (sentence, offset) = (first_part(&block[start..end]), range.start + start);
+                start += sentence.len();
+                if !sentence.trim().is_empty() {
+                    let heading = above().next_back().unwrap_or_default();
+                    passages.push(Passage { text: sentence, offset, form, is_example, is_tentative, heading });
+                }
             }
         }
         if form == Form::Prose && level.is_none() && block.trim_end_matches(['*', '_', ' ', '\n']).ends_with(':') {
@@ -106,6 +111,11 @@ pub(crate) fn read(text: &str, body: usize) -> Vec<Passage<'_>> {
         }
     }
     passages
+}
+
+fn first_part(sentence: &str) -> &str {
+    let most = &sentence[..sentence.floor_char_boundary(LONGEST)];
+    most.rfind(' ').filter(|_| sentence.len() > LONGEST).map_or(most, |space| &most[..=space])
 }
 
 impl Passage<'_> {
@@ -120,5 +130,18 @@ impl Passage<'_> {
             r"(?i)\b(if (it |they |one |there )?(is |are )?(present|available|installed|found|any)|(if|when|whether|unless|where)\b[^,.]*\b(exists?|present|available|installed|missing|absent|(project|repo|repository|skill|it) (has|contains|provides|ships))|may (also )?(contain|have|include|exist)|optional(ly)?|no longer|removed|deprecated|formerly|legacy|(do not|don't|never) (use|run|call|read|invoke)|does(n't| not) exist|not yet|planned|todo|your (own |project|repo)|(user|target|their)('s)? (project|repo))\b"
         );
         doubts.is_match(&prose_of(self.text))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sentence_without_end_is_cut_between_words_and_loses_nothing() {
+        let text = "see é/a.md and ".repeat(1000) + "stop";
+        let passages = read(&text, 0);
+        assert!(passages.iter().all(|passage| passage.text.len() <= LONGEST && passage.text.ends_with([' ', 'p'])));
+        assert_eq!(passages.iter().map(|passage| passage.text).collect::<String>(), text);
     }
 }

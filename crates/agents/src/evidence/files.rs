@@ -9,7 +9,7 @@ use reflexion_core::{Angle, Evidence, Inspection, Severity};
 use super::mentions::{Mention, Use, is_placeholder, mentions};
 use super::{Fault, Reading, sure_if};
 use crate::definition::passages::{Form, Passage, prose_of};
-use crate::text::{folder_of, has_word, joined, name_of};
+use crate::text::{folder_of, has_word, join, name_of};
 
 /// The folders in which a skill keeps its own files.
 const BUNDLED: &str = "scripts references reference assets templates resources";
@@ -58,7 +58,7 @@ impl Reading<'_> {
     fn find(&self, mention: &Mention) -> Option<String> {
         let (tree, own) = (&self.all.tree, self.own);
         let starts = Path::new(own.folder()).ancestors().filter_map(Path::to_str);
-        let direct = starts.filter_map(|start| joined(start, mention.path)).find(|path| tree.has(path));
+        let direct = starts.filter_map(|start| join(start, mention.path)).find(|path| tree.has(path));
         // A skill that is installed elsewhere may still name itself by the usual place.
         let inner = re!(r"^(\./)?(\.\w+/(skills|agents)/)?").replace(mention.path, "");
         let ending = format!("/{inner}");
@@ -98,6 +98,10 @@ impl Reading<'_> {
 
     /// Whether the definition says anywhere that the file is written, or may be absent.
     fn is_made(&self, path: &str) -> bool {
+        *self.made.borrow_mut().entry(name_of(path).to_owned()).or_insert_with(|| self.tells_of_making(path))
+    }
+
+    fn tells_of_making(&self, path: &str) -> bool {
         let makes = re!(
             r"(?i)\b(creat(e|es|ing)|sav(e|es|ing)|generat(e|es|ing)|writ(e|es|ing)|produces?|outputs?|emits?|downloads?|append|stores?|(lands?|ends? up|goes|go) (in|to|into)|scaffold|exports?|record|add|put|(written|saved|stored|recorded|logged) (to|in|as|at))\b"
         );
@@ -131,7 +135,7 @@ impl Reading<'_> {
         let is_script = re!(r"\.(sh|bash|py|[mc]?js|ts|rb|pl|ps1)$").is_match(path);
         let has_extension = re!(r"\.[a-zA-Z][a-zA-Z\d]{0,4}$").is_match(path);
         let has_own =
-            |folder: &str| own.has_folder && joined(own.folder(), folder).is_some_and(|folder| tree.has(&folder));
+            |folder: &str| own.has_folder && join(own.folder(), folder).is_some_and(|folder| tree.has(&folder));
         let is_bundled = has_word(BUNDLED, top) || !top.is_empty() && top != ".." && has_own(top);
         let is_listed = re!(r"(?i)\b(resources?|references?|scripts|bundled|files)\b").is_match(passage.heading)
             || is_script && re!(r"^[|\s*`]*$").is_match(&passage.text[..mention.at]);
@@ -170,8 +174,7 @@ impl Reading<'_> {
             () => return None,
         };
         let is_usual = re!(r"(?i)^(readme|claude|agents|gemini|skill|changelog|contributing)\.md$|^(manage|setup|main|app|server|index|test)\.\w+$|(^|/)(node_modules|\.?venv|dist|build|target|out(puts?)?|te?mp)/").is_match(path);
-        let expected =
-            joined(if own.has_folder && is_bundled || how == Use::Linked { own.folder() } else { "" }, path)?;
+        let expected = join(if own.has_folder && is_bundled || how == Use::Linked { own.folder() } else { "" }, path)?;
         if is_usual && how != Use::Linked
             || tree.is_git_ignored(&expected) && !tree.is_git_ignored(&own.file)
             || self.is_made(path)

@@ -8,6 +8,7 @@ mod second_reading;
 mod spec;
 mod tools;
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use reflexion_core::rules::{self, Rule};
@@ -39,6 +40,8 @@ struct Reading<'a> {
     all: &'a Definitions,
     own: &'a Definition,
     passages: Vec<Passage<'a>>,
+    /// By a file's name, since a definition may name one many times.
+    made: RefCell<BTreeMap<String, bool>>,
 }
 
 /// Something that a definition names and that is not as it should be.
@@ -101,7 +104,7 @@ pub fn inspect(definitions: &Definitions, project: &Project, servers: &ServerToo
     );
     let table = Table::load(project, &mut out);
     for own in &checked {
-        let reading = Reading { all: definitions, own, passages: passages::read(&own.text, own.front.body) };
+        let reading = Reading { all: definitions, own, passages: passages::read(&own.text, own.front.body), made: RefCell::default() };
         reading.spec(&mut out);
         reading.files(docs_checked && !own.file.contains('/'), &mut out);
         reading.tools(servers, &mut out);

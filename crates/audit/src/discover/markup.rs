@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use reflexion_core::Locator;
-use scraper::{ElementRef, Html};
+use scraper::ElementRef;
 use url::Url;
 
 use crate::page::{Image, Link, Suspect, View};
@@ -107,7 +107,7 @@ pub fn read(fetched: &Fetched) -> Markup {
         markup.view.text = squeeze([fetched.body.as_str()].into_iter(), 3000);
         return markup;
     }
-    let document = Html::parse_document(&fetched.body);
+    let document = crate::site::html::parse(&fetched.body);
     let elements = || document.root_element().descendent_elements();
     let named = |name: &'static str| elements().filter(move |element| element.value().name() == name);
     let base = named("base")
@@ -193,7 +193,7 @@ pub fn read(fetched: &Fetched) -> Markup {
 
 /// The action and hidden fields of the page's login form: one with a single password field.
 pub fn login_form(fetched: &Fetched) -> Option<(Url, Vec<(String, String)>)> {
-    let document = Html::parse_document(&fetched.body);
+    let document = crate::site::html::parse(&fetched.body);
     let mut forms = document.root_element().descendent_elements().filter(|element| element.value().name() == "form");
     let of_type = |kind: &'static str| {
         move |field: &ElementRef| field.attr("type").is_some_and(|given| given.eq_ignore_ascii_case(kind))

@@ -10,6 +10,8 @@ use crate::site::http::Ask;
 const PLACES: &[&str] = &["/openapi.json", "/api/openapi.json", "/swagger.json", "/v3/api-docs"];
 const METHODS: &[&str] = &["get", "post", "put", "patch", "delete"];
 const MAX_DEPTH: usize = 8;
+/// Bounds a schema that is both recursive and wide.
+const MAX_VALUES: usize = 2000;
 
 /// The value made up for free text.
 const TEXT: &str = "Zoë O'Neill";
@@ -80,7 +82,7 @@ fn request(
         let value = match parameter
             .get("example")
             .cloned()
-            .unwrap_or_else(|| example(document, parameter.get("schema").unwrap_or(parameter), name, 0))
+            .unwrap_or_else(|| example(document, parameter.get("schema").unwrap_or(parameter), name))
         {
             Value::String(text)
                 if text == TEXT && (in_path || (parameter["required"] == true && is_reference(name))) =>
@@ -103,7 +105,7 @@ fn request(
     }
     let body = content
         .get("application/json")
-        .map(|json| json.get("example").cloned().unwrap_or_else(|| example(document, &json["schema"], "", 0)));
+        .map(|json| json.get("example").cloned().unwrap_or_else(|| example(document, &json["schema"], "")));
     *guessed |= body.as_ref().is_some_and(names_something);
     if body.is_none() && content.is_object() {
         return Err("its body is not JSON, and no form on a page sent it");
@@ -133,14 +135,20 @@ fn resolve<'a>(document: &'a Value, value: &'a Value) -> &'a Value {
 }
 
 /// A small value that fits the schema.
-fn example(document: &Value, schema: &Value, name: &str, depth: usize) -> Value {
+fn example(document: &Value, schema: &Value, name: &str) -> Value {
+    example_within(document, schema, name, 0, &mut { MAX_VALUES })
+}
+
+fn example_within(document: &Value, schema: &Value, name: &str, depth: usize, left: &mut usize) -> Value {
+    let Some(fewer) = left.checked_sub(1) else { return Value::Null };
+    *left = fewer;
     let schema = resolve(document, schema);
     let given = [&schema["example"], &schema["examples"][0], &schema["default"], &schema["const"], &schema["enum"][0]];
     if let Some(value) = given.into_iter().find(|value| !value.is_null()) {
         return value.clone();
     }
-    let inner = |schema: &Value, name: &str| {
-        if depth < MAX_DEPTH { example(document, schema, name, depth + 1) } else { Value::Null }
+    let mut inner = |schema: &Value, name: &str| {
+        if depth < MAX_DEPTH { example_within(document, schema, name, depth + 1, left) } else { Value::Null }
     };
     if let Some(first) = ["allOf", "anyOf", "oneOf"].iter().find_map(|choice| schema[choice].get(0)) {
         return inner(first, name);
@@ -173,10 +181,29 @@ mod tests {
         let document = json!({"note": {"required": ["title", "kind", "parent"], "properties": {
             "title": {"type": "string"}, "kind": {"enum": ["idea"]}, "extra": {"type": "string"}, "parent": {"$ref": "#/note"},
         }}});
-        let body = example(&document, &json!({"$ref": "#/note"}), "", 0);
+        let body = example(&document, &json!({"$ref": "#/note"}), "");
         assert_eq!(
             (&body["title"], &body["parent"]["kind"], body.get("extra")),
             (&json!("Zoë O'Neill"), &json!("idea"), None)
         );
+    }
+
+    #[test]
+    fn a_schema_that_is_recursive_and_wide_gives_a_small_body() {
+        let names: Vec<_> = (0..40).map(|number| format!("part{number}")).collect();
+        let fields: Value = names.iter().map(|name| (name, json!({"$ref": "#"}))).collect();
+        let schema = json!({"required": names, "properties": fields});
+        let body = example(&schema, &schema, "");
+        assert!(body["part0"]["part0"].is_object() && body.to_string().len() < 1 << 20);
+    }
+
+    #[test]
+    fn fuzzed_openapi_schemas() {
+        let seeds = reflexion_fuzz::seeds("schemas");
+        reflexion_fuzz::bytes("openapi_schemas", 200, &seeds, |input| {
+            let schema: Value = serde_json::from_slice(input).unwrap_or_default();
+            let body = example(&schema, &schema, "");
+            names_something(&body).to_string() + &body.to_string().matches(['{', '[']).take(20).collect::<String>()
+        });
     }
 }

@@ -155,7 +155,7 @@ pub fn read(document: &Html, page: &Url) -> Vec<Endpoint> {
 /// The addresses that the page links to, apart from those that look destructive.
 pub fn links_in(reply: &Reply) -> Vec<Url> {
     let Some(page) = reply.url.as_ref().filter(|_| reply.is_html) else { return Vec::new() };
-    let document = Html::parse_document(&reply.body);
+    let document = crate::site::html::parse(&reply.body);
     let is_plain = |link: &ElementRef| link.value().attrs().all(|(key, _)| !key.ends_with("-method"));
     let links = document
         .root_element()

@@ -4,6 +4,8 @@ mod draft;
 mod endpoint;
 mod field;
 mod forms;
+#[cfg(test)]
+mod fuzzed;
 mod reply;
 mod requests;
 mod schema;
@@ -14,7 +16,6 @@ mod tools;
 use std::collections::{BTreeMap, BTreeSet};
 
 use reflexion_core::Gap;
-use scraper::Html;
 use serde_json::Value;
 use url::Url;
 
@@ -60,7 +61,7 @@ pub struct Inputs {
 /// The forms and htmx elements that a reply declares.
 pub fn declared_in(reply: &Reply) -> Vec<Endpoint> {
     let page = reply.url.as_ref().filter(|_| reply.is_html);
-    page.map(|page| forms::read(&Html::parse_document(&reply.body), page)).unwrap_or_default()
+    page.map(|page| forms::read(&crate::site::html::parse(&reply.body), page)).unwrap_or_default()
 }
 
 impl Inputs {
@@ -135,7 +136,7 @@ impl Inputs {
             let posted =
                 seen.traffic.exchanges.iter().any(|it| it.request.main_frame && it.request.final_method != "GET");
             self.note_links(site, view, if posted { &seen.trail.path } else { path_of(&url) });
-            forms::read(&Html::parse_document(&view.form_markup), &url).into_iter().for_each(|it| self.add(it));
+            forms::read(&crate::site::html::parse(&view.form_markup), &url).into_iter().for_each(|it| self.add(it));
         }
         let destroys = seen.action.as_ref().is_some_and(|action| action.control.risk() != Risk::None);
         for exchange in &seen.traffic.exchanges {
@@ -187,7 +188,7 @@ impl Inputs {
             return Vec::new();
         }
         let has_forms = pattern!("(?i)<form|hx-").is_match(&fetched.body);
-        let mut declared = if has_forms { forms::read(&Html::parse_document(&fetched.body), url) } else { Vec::new() };
+        let mut declared = if has_forms { forms::read(&crate::site::html::parse(&fetched.body), url) } else { Vec::new() };
         for script in pattern!(r"(?is)<script\b[^>]*>(.*?)</script").captures_iter(&fetched.body) {
             let calls = requests::written_in(&script[1], url).into_iter().filter(|call| call.origin() == url.origin());
             declared.extend(

@@ -9,6 +9,8 @@ use crate::discover::openapi::Operation;
 use crate::site::Site;
 
 const MAX_DEPTH: usize = 4;
+/// Bounds a schema that is both recursive and wide.
+const MAX_OBJECTS: usize = 500;
 
 fn field(root: &Value, schema: &Value, name: &str, slot: Slot, is_required: bool) -> Option<Field> {
     let inner = flatten(schema, root);
@@ -43,18 +45,27 @@ fn field(root: &Value, schema: &Value, name: &str, slot: Slot, is_required: bool
 
 /// Every string and number that the schema has a place for, required or not.
 pub(super) fn json_fields(root: &Value, schema: &Value, keys: &[String], is_required: bool) -> Vec<Field> {
+    fields_within(root, schema, keys, is_required, MAX_OBJECTS)
+}
+
+/// The objects that `room` allows are shared out evenly, so that the deep fields are left out, and not the late ones.
+fn fields_within(root: &Value, schema: &Value, keys: &[String], is_required: bool, room: usize) -> Vec<Field> {
     let inner = flatten(schema, root);
     let below = |key: &str| [keys, &[key.to_owned()]].concat();
     match inner["properties"].as_object() {
         _ if keys.len() > MAX_DEPTH => Vec::new(),
+        Some(_) if room == 0 => Vec::new(),
         Some(properties) => {
+            let holds_more = |schema: &&Value| matches!(type_of(&flatten(schema, root)), "object" | "array");
+            let share = (room - 1) / properties.values().filter(holds_more).count().max(1);
             let requires =
                 |key: &String| inner["required"].as_array().is_some_and(|all| all.iter().any(|it| it == key));
-            let each =
-                |(key, schema)| json_fields(root, schema, &below(String::as_str(key)), is_required && requires(key));
+            let each = |(key, schema)| {
+                fields_within(root, schema, &below(String::as_str(key)), is_required && requires(key), share)
+            };
             properties.iter().flat_map(each).collect()
         }
-        None if inner["items"].is_object() => json_fields(root, &inner["items"], &below("0"), is_required),
+        None if inner["items"].is_object() => fields_within(root, &inner["items"], &below("0"), is_required, room),
         None if keys.is_empty() || inner["type"] == "object" => Vec::new(),
         None => {
             let name = keys.iter().filter(|key| *key != "0").cloned().collect::<Vec<_>>().join(".");

@@ -1,7 +1,6 @@
 //! Tokens that a request must carry: against cross-site requests, and a login that scripts keep.
 
 use percent_encoding::percent_decode_str;
-use scraper::Html;
 use serde_json::Value;
 
 use super::field::{Slot, is_token, leaves};
@@ -10,7 +9,7 @@ use crate::site::session::Session;
 
 /// The token that a page gives for a field or header of this name: in its markup, its cookies or its scripts.
 pub fn against_forgery(page: &Reply, name: &str) -> Option<String> {
-    let document = Html::parse_document(&page.body);
+    let document = crate::site::html::parse(&page.body);
     let stated = |fits: &dyn Fn(&str) -> bool| {
         let named = document.root_element().descendent_elements().filter(|it| it.attr("name").is_some_and(fits));
         named.filter_map(|it| it.attr("value").or(it.attr("content"))).find(|it| !it.is_empty()).map(str::to_owned)

@@ -15,7 +15,7 @@ use super::markup::{head_of, replaced, with_broken_links, with_script};
 use super::seed::Seed;
 use crate::site::policy::host_is_allowed;
 
-const LARGEST_REQUEST: usize = 64 << 20;
+const LARGEST_BODY: usize = 64 << 20;
 
 pub struct Proxy {
     /// The app's first page, through the proxy.
@@ -81,7 +81,7 @@ impl Between {
         let upgrade = hyper::upgrade::on(&mut request);
         let (parts, body) = request.into_parts();
         let address = format!("{}{}", self.app, parts.uri.path_and_query().map_or("/", |path| path.as_str()));
-        let body = axum::body::to_bytes(body, LARGEST_REQUEST).await?;
+        let body = axum::body::to_bytes(body, LARGEST_BODY).await?;
         let mut asking =
             self.client.request(parts.method.clone(), address).headers(moved(&parts.headers, &self.own, &self.app));
         if parts.headers.contains_key(header::CONTENT_LENGTH) || !body.is_empty() {
@@ -99,7 +99,8 @@ impl Between {
             });
             Body::empty()
         } else if mime.contains("html") || mime.starts_with("application/json") {
-            let mut bytes = replaced(&reply.bytes().await?, &self.app, &self.own);
+            let whole = axum::body::to_bytes(streamed(reply), LARGEST_BODY).await?;
+            let mut bytes = replaced(&whole, &self.app, &self.own);
             if mime.contains("html") {
                 // The audit reads an address before it visits it. A promise goes straight there, and needs the page.
                 let destination = parts.headers.get("sec-fetch-dest");
@@ -114,10 +115,7 @@ impl Between {
             }
             bytes.into()
         } else {
-            let next = async |mut reply: reqwest::Response| {
-                Ok::<_, reqwest::Error>(reply.chunk().await?.map(|it| (it, reply)))
-            };
-            Body::from_stream(futures_util::stream::try_unfold(reply, next))
+            streamed(reply)
         };
         let mut response = Response::new(body);
         (*response.status_mut(), *response.headers_mut()) = (status, headers);
@@ -128,4 +126,9 @@ impl Between {
         let is_page = method == Method::GET && status == StatusCode::OK && head_of(page).is_some();
         is_page && self.only.as_ref().is_some_and(|only| only.iter().all(|kept| kept != path))
     }
+}
+
+fn streamed(reply: reqwest::Response) -> Body {
+    let next = async |mut reply: reqwest::Response| Ok::<_, reqwest::Error>(reply.chunk().await?.map(|it| (it, reply)));
+    Body::from_stream(futures_util::stream::try_unfold(reply, next))
 }

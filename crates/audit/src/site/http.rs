@@ -97,6 +97,25 @@ pub struct Fetched {
 }
 
 impl Fetched {
+    pub fn unanswered(ask: Ask, cookies: Vec<Cookie>) -> Self {
+        Self {
+            final_url: ask.url.clone(),
+            cookies,
+            ask,
+            status: None,
+            trouble: None,
+            mime: String::new(),
+            download: false,
+            allows: false,
+            body: String::new(),
+            headers: Vec::new(),
+            set_cookie: false,
+            redirect: None,
+            started: Instant::now(),
+            elapsed: Duration::ZERO,
+        }
+    }
+
     pub fn is_ok(&self) -> bool {
         self.status.is_some_and(|status| status < 400)
     }
@@ -148,22 +167,8 @@ pub(super) fn root_cause(error: &(dyn Error + 'static)) -> String {
 impl Site {
     /// Sends a request and follows its redirects, each under the policy.
     pub async fn fetch(&self, ask: Ask) -> Fetched {
-        let mut fetched = Fetched {
-            final_url: ask.url.clone(),
-            cookies: ask.cookies.clone().unwrap_or_else(|| self.session.lock().cookies.clone()),
-            ask,
-            status: None,
-            trouble: None,
-            mime: String::new(),
-            download: false,
-            allows: false,
-            body: String::new(),
-            headers: Vec::new(),
-            set_cookie: false,
-            redirect: None,
-            started: Instant::now(),
-            elapsed: Duration::ZERO,
-        };
+        let cookies = ask.cookies.clone().unwrap_or_else(|| self.session.lock().cookies.clone());
+        let mut fetched = Fetched::unanswered(ask, cookies);
         if let Err(trouble) = self.follow(&mut fetched).await {
             fetched.trouble = Some(trouble);
             fetched.elapsed = fetched.started.elapsed();

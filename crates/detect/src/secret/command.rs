@@ -61,7 +61,9 @@ pub(super) fn piped(text: &str, at: usize) -> Option<Found> {
 
 /// `sudo -S ls <<< …`, with the first `<` at `at`.
 pub(super) fn here_string(text: &str, at: usize) -> Option<Found> {
-    let is_fed = text[at..].starts_with("<<<") && reads_secret(last_command(&text[..at]));
+    // In a row of them only the last three count, or each would have the command read again.
+    let is_operator = text[at..].strip_prefix("<<<").is_some_and(|rest| !rest.starts_with('<'));
+    let is_fed = is_operator && reads_secret(last_command(&text[..at]));
     is_fed.then(|| secret(text, argument(text, at + 3)?))?
 }
 

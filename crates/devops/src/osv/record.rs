@@ -191,3 +191,21 @@ impl Span {
         Some(if ended { Reach::Spared } else { Reach::Affected { fixed } })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzzed_advisories() {
+        reflexion_fuzz::bytes("advisories", 500, &reflexion_fuzz::seeds("advisories"), |input| {
+            let Ok(record) = serde_json::from_slice::<Record>(input) else { return String::new() };
+            let judge = |ecosystem: Ecosystem| {
+                let version = ecosystem.version("1.2.0").unwrap();
+                let package = Package { ecosystem, name: "left".into(), version, pins: Vec::new() };
+                (record.reach(&package, &package.version) == Reach::Spared, record.severity(&package).map(|it| it.0))
+            };
+            format!("{:?}", Ecosystem::ALL.map(judge))
+        });
+    }
+}

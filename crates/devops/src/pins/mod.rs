@@ -4,6 +4,7 @@ mod cargo;
 mod lock;
 mod node;
 mod npm;
+mod pep508;
 mod pnpm;
 mod pyproject;
 mod python_lock;

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use pep508_rs::{MarkerTree, Requirement, VersionOrUrl};
+use pep508_rs::{MarkerTree, VersionOrUrl};
 use reflexion_core::Place;
 
-use super::Declared;
+use super::{Declared, pep508};
 use crate::document::Node;
 use crate::files::{Problem, place};
 use crate::version::{Ecosystem, Range};
@@ -37,7 +37,9 @@ impl Want {
             || Problem { place: place.clone(), why: "this is not a requirement as PEP 508 has them".into() };
         // What follows `@` may be a path or hold variables, and only says that no registry is asked.
         let direct = pattern!(r"^\s*([\w.-]+)\s*(\[[^\]]*\])?\s*@.*?(\s;.*)?$").replace(text, "$1$3");
-        let requirement: Requirement = direct.trim().parse().map_err(|_| unreadable())?;
+        // Text that was pasted from a page has other spaces.
+        let plain = direct.trim().replace(char::is_whitespace, " ");
+        let requirement = pep508::requirement(&plain).ok_or_else(unreadable)?;
         let (written, range) = match requirement.version_or_url {
             Some(VersionOrUrl::VersionSpecifier(range)) => (range.to_string(), Range::Python(vec![range])),
             _ => (String::new(), Range::Open),
@@ -90,7 +92,7 @@ fn python_marker(range: &str) -> MarkerTree {
     let clauses = pattern!(r"([<>=!~]+)\s*([\w.*]+)").captures_iter(range);
     let clauses: Vec<_> =
         clauses.map(|clause| format!("python_full_version {} '{}'", &clause[1], &clause[2])).collect();
-    clauses.join(" and ").parse().unwrap_or_default()
+    pep508::marker(&clauses.join(" and "))
 }
 
 impl Manifest {
@@ -119,7 +121,7 @@ impl Manifest {
             let choices: Vec<&Node> = if spec.items.is_empty() { vec![spec] } else { spec.items.iter().collect() };
             let ranges: Option<Vec<_>> = choices.iter().map(|one| one.filled().or(one["version"].filled())).collect();
             let written = ranges.unwrap_or_default().join(" || ");
-            let mut marker: MarkerTree = spec["markers"].text.parse().unwrap_or_default();
+            let mut marker = pep508::marker(&spec["markers"].text);
             if spec["python"].exists() || spec["platform"].exists() || !spec.items.is_empty() {
                 // Stands for a condition in Poetry's own terms, which may or may not hold.
                 marker.and("platform_release == 'some'".parse().unwrap_or_default());

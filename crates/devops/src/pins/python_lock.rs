@@ -106,5 +106,5 @@ fn marker(package: &Node) -> MarkerTree {
     if package["markers"].table.len() == package["groups"].items.len() {
         each.extend(by_group);
     }
-    each.iter().map(|text| format!("({text})")).collect::<Vec<_>>().join(" or ").parse().unwrap_or_default()
+    super::pep508::marker(&each.iter().map(|text| format!("({text})")).collect::<Vec<_>>().join(" or "))
 }

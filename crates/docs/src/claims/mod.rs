@@ -13,6 +13,9 @@ use crate::read::Document;
 use crate::text::{plain, says_gone, says_planned, sentences, slug};
 pub(crate) use shortcuts::chord;
 
+/// With a digest after it, this is the most that `promises.yaml` takes.
+const LONGEST_ID: usize = 193;
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Claim {
     pub id: String,
@@ -101,6 +104,7 @@ pub(crate) fn all(docs: &Contents) -> Vec<Claim> {
     let mut uses = HashMap::<_, usize>::new();
     for claim in &mut claims {
         claim.id = claim.slug();
+        claim.id.truncate(claim.id.floor_char_boundary(LONGEST_ID));
         *uses.entry(claim.id.clone()).or_default() += 1;
     }
     // A digest, unlike a counter, does not depend on the order of the lines.

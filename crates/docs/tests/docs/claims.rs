@@ -66,6 +66,14 @@ fn claims_are_read_and_the_rest_is_not() {
 }
 
 #[test]
+fn keys_in_code_and_the_browsers_own_are_no_shortcuts() {
+    let readme = "Write `press: Control+k` or `page.press('Alt+j')`; its id is `key-control-k`.\n\n\
+                  Shift+Tab leaves it. Press `Ctrl+M` for the menu.\n";
+    let keys: Vec<_> = ids(readme).into_iter().filter(|id| id.starts_with("key-")).collect();
+    assert_eq!(keys, ["key-control-m"]);
+}
+
+#[test]
 fn ids_outlast_moved_lines_crlf_and_a_bom() {
     assert_eq!(ids(&format!("\u{feff}\n\n{README}").replace('\n', "\r\n")), ids(README));
 }
@@ -82,4 +90,12 @@ fn the_draft_loads_with_its_text_intact() {
     assert!(
         loaded.iter().zip(docs.claims()).all(|(promise, claim)| docs.locate(promise).as_ref() == Some(&claim.place))
     );
+}
+
+#[test]
+fn the_draft_loads_however_long_an_address_is() {
+    let readme = format!("# Pears\n\n## API\n\n- `GET /api{}` lists them.\n", "/pears".repeat(40));
+    let (dir, project) = project(&[("README.md", &readme)]);
+    std::fs::write(dir.path().join("promises.yaml"), draft(&Docs::read(&project))).unwrap();
+    assert!(Promises::load(dir.path()).unwrap().promises[0].id.starts_with("get-api-pears-pears"));
 }

@@ -86,3 +86,16 @@ impl Shape {
         if items.is_empty() { None } else { self.fitted(items.into()) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzzed_model_answers() {
+        reflexion_fuzz::text("model_answers", 500, &reflexion_fuzz::seeds("answers"), |answer| {
+            let shapes = [Shape::List { key: "claims", named_by: "title" }, Shape::Ruling];
+            format!("{:?}", shapes.map(|shape| (shape.read(answer).is_ok(), shape.salvage(answer).is_some())))
+        });
+    }
+}

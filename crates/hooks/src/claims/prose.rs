@@ -1,5 +1,9 @@
 //! The sentences of a document, or of a script's comments and messages.
 
+/// What is repeated for each item or sentence has a bound, or a long paragraph would take quadratic time and memory.
+const LONGEST_LEAD: usize = 300;
+const CONTEXT: usize = 1000;
+
 pub struct Sentence {
     pub text: String,
     pub line: u32,
@@ -16,7 +20,7 @@ pub fn of_document(text: &str) -> Vec<Sentence> {
         is_code ^= is_fence;
         if is_code || is_fence || line.is_empty() || line.starts_with('#') {
             if !is_code && line.starts_with('#') {
-                (heading, lead) = (line, String::new());
+                (heading, lead) = (&line[..line.floor_char_boundary(LONGEST_LEAD)], String::new());
             }
             is_open = false;
             continue;
@@ -30,7 +34,8 @@ pub fn of_document(text: &str) -> Vec<Sentence> {
             }
         }
         if line.ends_with(':') {
-            lead = line.rsplit(". ").next().unwrap_or(line).to_owned();
+            let end = &line[line.floor_char_boundary(line.len().saturating_sub(LONGEST_LEAD))..];
+            lead = end.rsplit(". ").next().unwrap_or(end).to_owned();
         }
         is_open = true;
     }
@@ -43,11 +48,13 @@ pub fn of_document(text: &str) -> Vec<Sentence> {
             && !block.contains("[ ] ")
     });
     let sentences = blocks.iter().flat_map(|(line, block, heading)| {
-        let parts = regex!(r"[.;!?](\s+|$)|\b(but|except|unless|while|whereas)\b").split(block);
-        parts.map(move |text| Sentence {
-            text: text.trim().to_owned(),
-            line: *line,
-            context: format!("{heading} {block}"),
+        let marks = regex!(r"[.;!?](\s+|$)|\b(but|except|unless|while|whereas)\b").find_iter(block);
+        let mut start = 0;
+        marks.map(|mark| mark.range()).chain(std::iter::once(block.len()..block.len())).map(move |mark| {
+            let part = std::mem::replace(&mut start, mark.end)..mark.start;
+            let from = block.floor_char_boundary(part.start.saturating_sub(CONTEXT));
+            let around = &block[from..block.floor_char_boundary(part.end + CONTEXT)];
+            Sentence { text: block[part].trim().to_owned(), line: *line, context: format!("{heading} {around}") }
         })
     });
     sentences.collect()
@@ -73,4 +80,16 @@ pub fn of_script(text: &str) -> Vec<Sentence> {
         }
     });
     of_document(&prose.collect::<Vec<_>>().join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_paragraph_is_not_copied_for_each_of_its_sentences() {
+        let sentences = of_document(&format!("# Hooks\n\n{}", "It blocks pushes. ".repeat(1000)));
+        assert_eq!(sentences.iter().filter(|sentence| sentence.text == "It blocks pushes").count(), 1000);
+        assert!(sentences.iter().all(|it| it.context.starts_with("# Hooks") && it.context.len() < 3 * CONTEXT));
+    }
 }

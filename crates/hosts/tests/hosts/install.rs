@@ -105,3 +105,11 @@ fn a_file_that_cannot_be_read_is_left_alone() {
         assert_eq!(fs::read(&file).unwrap(), content);
     }
 }
+
+#[test]
+fn a_space_that_json_does_not_have_is_not_an_empty_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("settings.json");
+    fs::write(&file, "\u{a0}\n").unwrap();
+    assert!(install(Host::Claude, &file).unwrap_err().reason.contains("not JSON"));
+}

@@ -79,3 +79,14 @@ fn makefiles_and_scripts_are_followed() {
         assert_eq!(objection(step, &files), None, "{step}");
     }
 }
+
+#[test]
+fn fuzzed_install_guard() {
+    let mut seeds = reflexion_fuzz::seeds("shell");
+    seeds.extend(reflexion_fuzz::sample("crates/actions/tests/actions/sets/everyday.txt").lines().map(str::to_owned));
+    seeds.push("all: setup\n\t$(PIP) install -r a.txt\nsetup:\n\t@sh setup.sh\nPIP ?= pip\ninclude Makefile\n".into());
+    reflexion_fuzz::text("install_guard", 100, &seeds, |text| {
+        let files = [("setup.sh", text), ("Makefile", text)];
+        format!("{:?}", [text, "make && sh setup.sh"].map(|step| objection(step, &files)))
+    });
+}

@@ -10,6 +10,8 @@ const SHELL: &str = "sh bash shell zsh console shell-session sh-session shellses
 const WINDOWS: &str = "powershell pwsh ps ps1 bat batch cmd doscon";
 /// No command of a README is longer.
 const MOST_LINES: usize = 300;
+/// Of commands in one block that never end. Each has the lines below it read again and again.
+const MOST_UNFINISHED: usize = 3;
 
 pub struct Written {
     pub line: u32,
@@ -76,6 +78,7 @@ pub fn in_code(first_line: u32, language: &str, code: &str, is_own: IsOwn) -> Ve
         return Vec::new();
     }
     let (mut written, mut label, mut at, mut labelled) = (Vec::new(), String::new(), 0, 0);
+    let mut unfinished = 0;
     while let Some(line) = lines.get(at) {
         let start = at;
         at += 1;
@@ -89,12 +92,14 @@ pub fn in_code(first_line: u32, language: &str, code: &str, is_own: IsOwn) -> Ve
         }
         let bare = Some(line.trim()).filter(|line| !prompted && (looks_like_command(line) || is_windows_only(line)));
         let Some(mut text) = typed(line).or(bare).map(|text| text.trim().to_owned()) else { continue };
-        while at < lines.len().min(start + MOST_LINES) && shell::parse(&text).unfinished {
+        while unfinished < MOST_UNFINISHED && at < lines.len().min(start + MOST_LINES) && shell::parse(&text).unfinished
+        {
             text = text + "\n" + lines[at].strip_prefix("> ").filter(|_| prompted).unwrap_or(lines[at]);
             at += 1;
         }
         if shell::parse(&text).unfinished {
             (text, at) = (text.lines().next().unwrap_or_default().to_owned(), start + 1);
+            unfinished += 1;
         }
         if written.len() > labelled && is_spent(&label, &written, &text) {
             label.clear();

@@ -48,3 +48,10 @@ fn a_schema_without_end_gives_a_small_value() {
     assert!(sample(&json!({"required": ["a"], "properties": {"a": own}}), &own).is_object());
     assert!(sample(&schema, &schema).to_string().len() < 100_000);
 }
+
+#[test]
+fn long_texts_count_towards_the_bound() {
+    let texts = json!({"minItems": 100, "items": {"minLength": 10_000}});
+    let schema = json!({"minItems": 100, "items": texts});
+    assert!(sample(&schema, &schema).to_string().len() < 300_000);
+}

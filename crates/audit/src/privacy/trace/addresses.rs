@@ -2,7 +2,6 @@
 
 use reflexion_core::rules::{PERSONAL_DATA_IN_URL, PERSONAL_DATA_TO_THIRD_PARTY};
 use reflexion_core::{Angle, Evidence, Location, Severity};
-use scraper::Html;
 use url::Url;
 
 use super::leak::{Leak, written_in};
@@ -66,7 +65,7 @@ pub fn judge<'a>(
 /// The addresses that a page's markup names, with the attribute's name.
 pub fn named_by(page: &Reply) -> Vec<(&'static str, Url)> {
     let Some(base) = page.url.as_ref().filter(|_| page.is_html) else { return Vec::new() };
-    let document = Html::parse_document(&page.body);
+    let document = crate::site::html::parse(&page.body);
     let named = document.root_element().descendent_elements().flat_map(|element| {
         let attributes = ["href", "src", "action", "hx-get", "hx-post", "ping", "poster"].into_iter();
         attributes.filter_map(move |name| {

@@ -53,7 +53,7 @@ fn ask(attempt: &Attempt, check: &HttpCheck, patience: Duration) -> Result<Ask, 
 
 /// The words of a page, without its markup.
 pub fn words_of(html: &str) -> String {
-    let document = scraper::Html::parse_document(html);
+    let document = crate::site::html::parse(html);
     let texts = document.tree.nodes().filter_map(|node| {
         let parent = node.parent()?.value().as_element()?.name();
         node.value().as_text().filter(|_| !matches!(parent, "script" | "style")).map(|text| &**text)

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use scraper::Html;
-
 use crate::inputs::Reply;
 
 /// Where a value stands in a reply. A quote of `' '` means none.
@@ -80,7 +78,8 @@ impl Payload {
         if !reply.is_html || !reply.body.contains(marker) || reply.location().is_some() {
             return Sign::None;
         }
-        let (document, run, whole) = (Html::parse_document(&reply.body), format!("self.{marker}=1"), self.with(marker));
+        let (document, run, whole) =
+            (crate::site::html::parse(&reply.body), format!("self.{marker}=1"), self.with(marker));
         let is_code = !self.template.contains(['<', ':', '=']);
         let in_code = |code: &str| is_code && code.contains(&whole) && !code.contains(&format!("\\{whole}"));
         // A script may draw what it finds in its own text or in a data attribute.
