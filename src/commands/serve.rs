@@ -1,3 +1,5 @@
+mod sample_audits;
+
 use clap::Args;
 use reflexion_gate::{Gate, ScorerChoice};
 use reflexion_server::{DemoToken, Server, Settings};
@@ -10,9 +12,12 @@ pub struct Arguments {
     /// Where to listen; port 0 takes a free one [default: 127.0.0.1:8470]
     #[arg(long, env = "REFLEXION_LISTEN", value_name = "HOST:PORT")]
     listen: Option<String>,
-    /// Fill a throw-away ledger with sample steps, and print tokens to sign in with
+    /// Fill a throw-away ledger with sample steps and audits, and print tokens to sign in with
     #[arg(long)]
     demo: bool,
+    /// Make the demo's tokens demo-ana, demo-ben and demo-writer, for scripts; on loopback only
+    #[arg(long, requires = "demo")]
+    fixed_tokens: bool,
     /// fast, model, judge or remote [default: as in reflexion.toml, or fast]
     #[arg(long)]
     scorer: Option<ScorerChoice>,
@@ -47,6 +52,9 @@ impl Arguments {
         let policy = reflexion_gate::Settings::load(&folder)?;
         let mut settings = if self.demo { Settings::for_demo()? } else { Settings::read(&policy)? };
         settings.listen = self.listen.filter(|listen| !listen.trim().is_empty()).unwrap_or(settings.listen);
+        if self.fixed_tokens && store.is_some() {
+            return Err(Problem::usage("--fixed-tokens are no secret, so they go into no store that is kept"));
+        }
         let store = policy.store(store);
         if let Some(named) = self.audit {
             let (target, project) = target::resolve(&named)?;
@@ -55,8 +63,15 @@ impl Arguments {
         }
         let starting = async {
             let server = Server::new(Gate::open_to_serve(policy, &store, self.scorer).await?, settings).await?;
-            let tokens = if self.demo { server.fill_with_samples().await? } else { Vec::new() };
-            Ok::<_, Problem>((server, tokens))
+            if !self.demo {
+                return Ok((server, Vec::new()));
+            }
+            if self.fixed_tokens && !server.address().ip().is_loopback() {
+                return Err(Problem::usage("--fixed-tokens are no secret, so --listen must be a loopback address"));
+            }
+            let tokens = server.fill_with_samples(self.fixed_tokens).await?;
+            sample_audits::record(&folder, &store).await?;
+            Ok((server, tokens))
         };
         tokio::pin!(interrupted);
         let (server, tokens) = tokio::select! {

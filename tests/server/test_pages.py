@@ -107,29 +107,37 @@ def test_the_pages_of_an_empty_ledger_say_so(server, visit):
         assert response.status == 404 and response.headers["content-type"].startswith("text/html"), path
 
 
-def test_the_demo_is_accessible_in_light_and_dark_and_on_a_phone(new_project, visit):
+def test_the_demo_is_accessible_in_the_dark_on_a_phone(new_project, visit):
+    """scripts/self-audit sees it in the light, once signed in."""
     server = new_project(None).serve(None, "--demo")
     people = re.findall(r"^(operator|agent) (\w+) (rfx_\w+)$", server.stdout, re.MULTILINE)
     assert [person[:2] for person in people] == [("operator", "ana"), ("operator", "ben"), ("agent", "writer")]
     server.project.tokens = {name: token for _, name, token in people}
     assert server.gate(GOOD)["decision"] == "allow" and server.read("/v1/figures")["steps"] > 20
     waiting = server.read("/v1/escalations")["items"][0]
+    assert [audit["findings"] for audit in server.read("/v1/audits")["items"]] == [1, 0, 1]
     page = visit(server)
 
     def check():
-        page.emulate_media(color_scheme="light"), page.set_viewport_size({"width": 1280, "height": 800})
-        assert violations(page) == []
-        page.emulate_media(color_scheme="dark"), page.set_viewport_size(PHONE)
         assert violations(page) == [] and not is_too_wide(page), page.url
 
     page.goto("/sign-in")
-    sign_in(page, "rfx_wrong"), check(), sign_in(page, server.token("ben"))
+    sign_in(page, "rfx_wrong"), check()
+    page.emulate_media(color_scheme="dark"), page.set_viewport_size(PHONE)
+    check(), sign_in(page, server.token("ben"))
     for path in [*LISTS, f"/evidence/{waiting['evidence']}", f"/escalations/{waiting['id']}"]:
         assert page.goto(path).status == 200, path
         check()
     button(page, "Review").click(), check()
     server.stop()
     assert [file.name for file in server.project.folder.iterdir()] == ["reflexion.toml"]
+
+
+def test_fixed_tokens_go_into_no_store_that_is_kept(new_project):
+    project = new_project(None)
+    refused = project.cli("serve", "--demo", "--fixed-tokens", "--listen", "127.0.0.1:0", "--store", "kept.db", code=2)
+    assert "no secret" in refused.stderr and not (project.folder / "kept.db").exists()
+    project.cli("serve", "--fixed-tokens", "--listen", "127.0.0.1:0", code=2)
 
 
 def test_an_audit_and_its_drift_are_shown(server, visit):

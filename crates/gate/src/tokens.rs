@@ -35,6 +35,11 @@ pub struct Token {
 
 /// Returns the token, which cannot be had again.
 pub async fn add(ledger: &Ledger, name: &str, role: Role) -> Result<String> {
+    add_chosen(ledger, name, role, format!("rfx_{}", hex::encode(vault::random::<32>()?))).await
+}
+
+/// Only for a ledger that is thrown away: a token that someone chose can be guessed from its digest.
+pub async fn add_chosen(ledger: &Ledger, name: &str, role: Role, token: String) -> Result<String> {
     let name = checked(name)?;
     let mut turn = ledger.turn().await;
     let mut transaction = turn.write().await?;
@@ -45,7 +50,6 @@ pub async fn add(ledger: &Ledger, name: &str, role: Role) -> Result<String> {
     }
     // One spelling, so that `Ana` and `ana` are never two operators.
     let name = namesakes.next().map_or(name, |token| &token.name).to_owned();
-    let token = format!("rfx_{}", hex::encode(vault::random::<32>()?));
     transaction.append(TOKEN, &TokenRecord { name, role, digest: digest(&token), revoked: false })?;
     transaction.commit_to_disk().await?;
     Ok(token)

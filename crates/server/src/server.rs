@@ -47,9 +47,9 @@ impl Server {
         self.address
     }
 
-    /// Puts sample steps through the gate, as if over the past week.
-    pub async fn fill_with_samples(&self) -> Result<Vec<DemoToken>, GateError> {
-        demo::fill(&self.app.gate).await
+    /// Puts sample steps through the gate, as if over the past week. Fixed tokens are `demo-NAME`.
+    pub async fn fill_with_samples(&self, fixed_tokens: bool) -> Result<Vec<DemoToken>, GateError> {
+        demo::fill(&self.app.gate, fixed_tokens).await
     }
 
     /// Calls `ready` when the figures are there, and serves until `stop`.

@@ -21,7 +21,7 @@ pub struct DemoToken {
     pub token: String,
 }
 
-pub(crate) async fn fill(gate: &Gate) -> Result<Vec<DemoToken>, GateError> {
+pub(crate) async fn fill(gate: &Gate, fixed_tokens: bool) -> Result<Vec<DemoToken>, GateError> {
     if Standing::read(gate.ledger()).await?.steps > 0 || !tokens::list(gate.ledger()).await?.is_empty() {
         let why =
             "this store has verdicts or tokens, and sample steps could never be taken out again; leave out --store";
@@ -33,7 +33,10 @@ pub(crate) async fn fill(gate: &Gate) -> Result<Vec<DemoToken>, GateError> {
     for (role, word, name) in
         [(Role::Operator, "operator", "ana"), (Role::Operator, "operator", "ben"), (Role::Agent, "agent", "writer")]
     {
-        let token = tokens::add(gate.ledger(), name, role).await?;
+        let token = match fixed_tokens {
+            true => tokens::add_chosen(gate.ledger(), name, role, format!("demo-{name}")).await?,
+            false => tokens::add(gate.ledger(), name, role).await?,
+        };
         if role == Role::Operator {
             operators.push(tokens::identify(gate.ledger(), &token).await?);
         }
