@@ -116,3 +116,10 @@ fn a_mistake_in_the_settings_is_named() {
         .exits(2)
         .says("start it with a slash");
 }
+
+#[test]
+fn a_static_site_is_not_blamed_for_the_headers_of_the_audits_own_server() {
+    let page = r#"<meta http-equiv="Content-Security-Policy" content="default-src 'none'"><h1>Pears</h1>"#;
+    let audit = Project::empty().without_browser().file("index.html", page).audit(ONLY);
+    assert!(audit.findings().is_empty() && audit.has_gap("Security headers"), "{:#}", audit.report);
+}

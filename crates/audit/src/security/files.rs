@@ -117,10 +117,8 @@ pub async fn examine(prober: &Prober<'_>) {
     let sorts = sorts();
     let usual = sorts.iter().flat_map(|sort| sort.0.split(' ').map(move |name| (name, sort)));
     let paths = usual.flat_map(|(name, sort)| folders.iter().map(move |folder| (format!("{folder}{name}"), sort)));
-    // The server that the audit chose for a folder of static files is not the one that its owner deploys.
-    if options.has_source() && options.project.detected == Some(reflexion_project::Stack::StaticFiles) {
-        return prober
-            .gap("Dotfiles and backups", "the audit served the folder itself; audit the deployed site by its URL");
+    if prober.serves_folder() {
+        return prober.gap("Dotfiles and backups", super::prober::SERVES_FOLDER);
     }
     prober
         .each(paths, async |(path, (_, what, start, severity))| {

@@ -6,7 +6,7 @@ use reflexion_core::{Angle, Evidence, Severity, counted};
 use regex::Regex;
 
 use super::access::is_refusal;
-use super::prober::Prober;
+use super::prober::{Prober, SERVES_FOLDER};
 use super::report::Seen;
 use crate::inputs::{Reply, is_token};
 use crate::site::Site;
@@ -20,7 +20,7 @@ fn is_deployed(site: &Site) -> bool {
     !host_is_allowed(&site.start, &[])
 }
 
-fn missing_in(site: &Site, page: &Reply) -> Vec<&'static str> {
+fn missing_in(prober: &Prober, site: &Site, page: &Reply) -> Vec<&'static str> {
     let policy = page.header("content-security-policy");
     let in_markup = pattern!(r#"(?i)http-equiv=["']?content-security-policy"#).is_match(&page.body);
     let wanted = [
@@ -32,15 +32,20 @@ fn missing_in(site: &Site, page: &Reply) -> Vec<&'static str> {
         ),
         ("Strict-Transport-Security", !is_deployed(site) || page.header("strict-transport-security").is_some()),
     ];
-    wanted.into_iter().filter(|(_, is_there)| !is_there).map(|(name, _)| name).collect()
+    // A file can state only the first by itself.
+    let judged = if prober.serves_folder() { 1 } else { wanted.len() };
+    wanted.into_iter().take(judged).filter(|(_, is_there)| !is_there).map(|(name, _)| name).collect()
 }
 
 fn of_pages(prober: &Prober, site: &Site) {
+    if prober.serves_folder() {
+        prober.gap("Security headers that only a server can send", SERVES_FOLDER);
+    }
     let pages =
         prober.reads().filter(|it| it.usual.is_html && it.usual.status == 200 && it.endpoint.headers.is_empty());
     let lacking: Vec<_> = pages
         .inspect(|_| prober.tried(&MISSING_HEADERS))
-        .map(|it| (it, missing_in(site, &it.usual)))
+        .map(|it| (it, missing_in(prober, site, &it.usual)))
         .filter(|(_, names)| !names.is_empty())
         .collect();
     let Some((first, names)) = lacking.iter().min_by_key(|(_, names)| std::cmp::Reverse(names.len())) else { return };

@@ -57,6 +57,8 @@ pub fn marker() -> String {
     "rx".chars().chain(random.to_le_bytes().map(|byte| char::from(b'a' + byte % 26))).collect()
 }
 
+pub const SERVES_FOLDER: &str = "the audit served the folder itself; audit the deployed site by its URL";
+
 /// Whether a refusal may be of what was sent, and not of who sent it: a made-up login, address or id.
 fn may_refuse_values(endpoint: &Endpoint, reply: &Reply) -> bool {
     let is_the_audits =
@@ -89,6 +91,12 @@ impl<'a> Prober<'a> {
 
     pub fn wants(&self, rule: &Rule) -> bool {
         self.scene.world.options.wants(&[rule])
+    }
+
+    /// The server that the audit chose for a folder of static files is not the one that its owner deploys.
+    pub fn serves_folder(&self) -> bool {
+        let options = self.scene.world.options;
+        options.has_source() && options.project.detected == Some(reflexion_project::Stack::StaticFiles)
     }
 
     /// The lab, if there is one and the rule is asked for.

@@ -94,8 +94,10 @@ fn read(document: &Document, block: &Block, is_listed: bool, claims: &mut Vec<Cl
                 && !after.starts_with(", `")
                 || re!(r"`,? ?(then |followed by |\+ ?)?$").is_match(before.trim_end_matches('`'))
                     && !before.ends_with(", ");
+            // As in `press("Control+k")` or `key-control-k`.
+            let in_code = before.matches('`').count() % 2 == 1 && re!(r#"`[^`]+[-_.:=(\[{"'] ?$"#).is_match(before);
             let written = ["chord", "code", "pressed", "first"].iter().find_map(|name| keys.name(name));
-            found.extend(written.and_then(|key| chord(key.as_str())).filter(|_| is_key && !in_sequence));
+            found.extend(written.and_then(|key| chord(key.as_str())).filter(|_| is_key && !in_sequence && !in_code));
         }
         let stops = re!(r"(?i)\b(stop|quit|exit|kill|abort|terminat|shut|cancel|server|process|eof)").is_match(text);
         // A Mac's twin of a chord is the same shortcut.
@@ -106,6 +108,8 @@ fn read(document: &Document, block: &Block, is_listed: bool, claims: &mut Vec<Cl
             "Control+d" | "Control+z" | "Control+\\" => {
                 stops || !(is_listed || block.has_kbd || block.kind == Kind::Item)
             }
+            // The browser moves the focus, so these always do something.
+            "Tab" | "Shift+Tab" => !is_listed,
             "Enter" => !is_listed && document.is_under(block, re!(r"(?i)install|set ?up|deploy|tutorial")),
             _ => re!(r"^(F5|F12|Control\+F5|(Control|Meta)\+Shift\+[rij])$").is_match(chord) && !is_listed,
         };
@@ -132,6 +136,6 @@ fn context(document: &Document, block: &Block, text: &str, chord: &str) -> Optio
         r"^(Shift\+)?(Escape|Tab|Arrow|Delete|Backspace|Space|Home|End|Page)|Enter$|^(Control|Meta)\+(Shift\+)?[zy]$"
     );
     (said.map(|found| tidy(found.as_str())))
-        .or_else(|| heading.map(|heading| tidy(&heading.text)))
+        .or_else(|| heading.map(|heading| format!("under “{}”", tidy(&heading.text))))
         .or_else(|| needs_state.is_match(chord).then(|| "with something open, focused or changed".to_owned()))
 }

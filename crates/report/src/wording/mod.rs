@@ -5,7 +5,7 @@ mod steps;
 use jiff::Timestamp;
 pub(crate) use reflexion_core::counted as count;
 use reflexion_core::{Finding, History, Location, Report, Standing, TimingKind, Verdict, rules};
-pub(crate) use steps::steps;
+pub(crate) use steps::{steps, with_variables};
 
 /// "one link is broken", "three links are broken", "12 links are broken".
 pub(crate) fn spelled(n: usize, one: &str, many: &str) -> String {

@@ -17,6 +17,17 @@ pub(crate) fn steps(finding: &Finding) -> Option<String> {
     (!steps.is_empty()).then(|| capitalised(&steps.join(", then ")))
 }
 
+/// The steps in pieces, of which a promise's `${variables}` are code and would otherwise read as a template's leak.
+pub(crate) fn with_variables(steps: &str) -> Vec<(bool, &str)> {
+    let (mut pieces, mut rest) = (Vec::new(), steps);
+    while let Some((start, length)) = rest.find("${").and_then(|start| Some((start, rest[start..].find('}')? + 1))) {
+        pieces.extend([(false, &rest[..start]), (true, &rest[start..start + length])]);
+        rest = &rest[start + length..];
+    }
+    pieces.push((false, rest));
+    pieces
+}
+
 fn looks_for_fault(check: &Check) -> bool {
     match check {
         Check::Http(http) => http.expect_no.is_some(),
@@ -58,4 +69,13 @@ fn of_step(step: &Step) -> Option<String> {
         Step::Use(control) => format!("use “{}”", control.label),
         Step::Capture(_) | Step::Within(_) | Step::ExpectNo(_) => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_whole_variables_are_code() {
+        let pieces = super::with_variables("Request GET /é/${id}, then type “${”");
+        assert_eq!(pieces, [(false, "Request GET /é/"), (true, "${id}"), (false, ", then type “${”")]);
+    }
 }
