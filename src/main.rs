@@ -1,6 +1,7 @@
 //! The command line: parse, wire, print.
 
 mod commands;
+mod delivery;
 mod delta;
 mod exit;
 mod output;

@@ -1,19 +1,17 @@
-use std::io::IsTerminal;
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
 use reflexion_audit::{Options, Target};
-use reflexion_core::{Report, Severity, Stream};
-use reflexion_engine::{Engine, Extras, Finished, Models};
+use reflexion_core::{Severity, Shard, Stream};
+use reflexion_engine::{Engine, Extras, Models};
 use reflexion_project::{Project, Promises};
-use reflexion_report::Format;
 
+use crate::delivery::Delivery;
 use crate::exit::{Exit, Problem};
 use crate::progress::Meter;
-use crate::{delta, output, target};
+use crate::{delta, target};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -25,7 +23,7 @@ pub struct Arguments {
 }
 
 /// What the audit may do to its target.
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub struct Consent {
     /// Let requests other than GET, HEAD and OPTIONS through, and use destructive controls
     #[arg(long)]
@@ -43,12 +41,8 @@ pub struct Consent {
 
 #[derive(Args)]
 pub struct Flags {
-    /// text, json, markdown, html, sarif or junit
-    #[arg(long, default_value = "text")]
-    format: Format,
-    /// Write the report to a file instead of standard output
-    #[arg(long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    delivery: Delivery,
     /// Run only these streams: ux, accessibility, performance, security, privacy, qa, workflow, install, devops,
     /// evidence, orchestration, architect
     #[arg(long, value_name = "STREAM,…", value_delimiter = ',')]
@@ -85,6 +79,15 @@ pub struct Flags {
     /// The most tokens that --deep may use [default: 400000]
     #[arg(long, value_name = "TOKENS", requires = "deep")]
     token_budget: Option<NonZeroU64>,
+    /// Check only the links and images in the markup, by plain HTTP
+    #[arg(long, conflicts_with_all = ["only", "skip", "delta", "soak", "self_test", "deep", "shard"])]
+    links_only: bool,
+    /// How many clicks deep to look; 0 looks at each page as it loads, and uses no control [default: 4]
+    #[arg(long, value_name = "CLICKS")]
+    depth: Option<usize>,
+    /// Do the Ith of N shares of the audit; `reflexion merge` joins their JSON reports
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["delta", "self_test", "deep"])]
+    shard: Option<Shard>,
     /// Tabs at work at one time [default: twice the number of cores, 8 at most]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -107,8 +110,14 @@ impl Arguments {
 impl Consent {
     /// Options for every stream, with no progress shown.
     pub fn options(self, target: Target, project: Project) -> Result<Options, Problem> {
+        let options = self.unchecked(target, project);
+        options.check_host().map_err(Problem::usage)?;
+        Ok(options)
+    }
+
+    pub fn unchecked(self, target: Target, project: Project) -> Options {
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let options = Options {
+        Options {
             target,
             project,
             promises: Promises::default(),
@@ -128,11 +137,11 @@ impl Consent {
             allow_hosts: self.allow_host,
             offline: self.offline,
             soak: false,
+            links_only: false,
+            shard: None,
             jobs: (cores * 2).min(8),
             progress: Arc::new(drop),
-        };
-        options.check_host().map_err(Problem::usage)?;
-        Ok(options)
+        }
     }
 }
 
@@ -153,12 +162,15 @@ impl Flags {
     pub async fn audit(self, target: Target, mut project: Project, store: &str) -> Result<Exit, Problem> {
         let mut streams = Stream::ALL.to_vec();
         streams.retain(|stream| (self.only.is_empty() || self.only.contains(stream)) && !self.skip.contains(stream));
+        streams.retain(|stream| !self.links_only || *stream == Stream::Ux);
         if let Some(seconds) = self.time_budget {
             project.config.crawl.time_budget = Duration::from_secs(seconds.get().min(MAX_BUDGET_SECONDS));
         }
+        project.config.crawl.depth = self.depth.unwrap_or(project.config.crawl.depth);
         let deep = self.deep.then(|| self.models(project.config.deep.clone())).transpose()?;
         let mut options =
             Options { streams, fail_on: self.fail_on, soak: self.soak, ..self.consent.options(target, project)? };
+        (options.links_only, options.shard) = (self.links_only, self.shard);
         options.jobs = self.jobs.map_or(options.jobs, |jobs| jobs.get().min(MAX_JOBS));
         options.install = options.exec && (self.only.contains(&Stream::Install) || options.project.config.install.run);
         let runs_promises =
@@ -166,70 +178,21 @@ impl Flags {
         // The other streams only ask which commands they declare.
         let promises = target::promises(&options.target, &options.project);
         options.promises = if runs_promises { promises? } else { promises.unwrap_or_default() };
-        // Whatever would lose the result is found out before the work, not after it.
-        if let Some(path) = &self.output {
-            let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-            let writable = folder.and_then(|()| std::fs::OpenOptions::new().create(true).append(true).open(path));
-            writable.map_err(|error| Problem::usage(format!("cannot write to {}: {error}", path.display())))?;
-        }
+        self.delivery.check()?;
         let subject = target::subject(&options.target, &options.project, store);
         let mut engine = Engine::open(options, store, subject.clone()).await?;
-        let asks = !self.delta && !self.full && self.only.is_empty();
+        let is_whole = self.only.is_empty() && !self.links_only && self.shard.is_none();
+        let asks = !self.delta && !self.full && is_whole;
         let delta = self.delta || (asks && delta::is_chosen(engine.notebook().ledger, &subject).await?);
-        engine.options.outputs = target::outputs(store, self.output.clone());
+        engine.options.outputs = target::outputs(store, self.delivery.output.clone());
 
-        let is_full = !delta && self.only.is_empty() && engine.options.streams.contains(&Stream::Ux);
+        let is_full = !delta && is_whole && engine.options.streams.contains(&Stream::Ux);
         let self_test = self.self_test || (is_full && engine.options.project.config.self_test.run);
         let meter = Arc::new(Meter::new(engine.masker.clone()));
         let showing = meter.clone();
         engine.options.progress = Arc::new(move |progress| showing.show(progress));
         let finished = engine.audit(Extras { delta, self_test, deep }).await;
         meter.finish();
-        let closed = engine.close().await;
-        let Finished { report, filed, recorded } = finished?;
-        deliver(&report, self.format, self.output)?;
-        let (filed, here) = (filed?, target::here()?);
-        let html = &filed.project.html;
-        output::note(&format!("The report with screenshots is {}", html.strip_prefix(&here).unwrap_or(html).display()));
-        if let Some(folder) = filed.personal.as_ref().and_then(|copy| copy.html.parent()) {
-            output::note(&format!("Your own copy is in {}", folder.display()));
-        }
-        recorded.and(closed)?;
-        Ok(exit_for(&report))
-    }
-}
-
-fn deliver(report: &Report, format: Format, file: Option<PathBuf>) -> Result<(), Problem> {
-    let colour = file.is_none()
-        && std::io::stdout().is_terminal()
-        && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
-    let rendered = reflexion_report::render(report, format, colour);
-    match &file {
-        Some(path) => std::fs::write(path, rendered)
-            .map_err(|error| Problem::tool(format!("cannot write to {}: {error}", path.display())))?,
-        None => output::print(&rendered)?,
-    }
-    // The text report has these in it already.
-    if file.is_some() || format != Format::Text {
-        report
-            .run
-            .failure
-            .iter()
-            .flat_map(|failure| &failure.output)
-            .for_each(|line| output::note(&format!("  | {line}")));
-        output::note(&reflexion_report::summary(report));
-    }
-    Ok(())
-}
-
-fn exit_for(report: &Report) -> Exit {
-    if report.run.failure.is_some() {
-        Exit::CouldNotWork
-    } else if report.failing(report.run.fail_on).next().is_some() {
-        Exit::Found
-    } else if report.run.lacked_browser() {
-        Exit::CouldNotWork
-    } else {
-        Exit::Clean
+        self.delivery.finish(finished, engine).await
     }
 }

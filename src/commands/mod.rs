@@ -5,16 +5,19 @@ mod audit;
 mod bisect;
 mod calibrate;
 mod checkpoint;
+mod completions;
 mod demo;
 mod doctor;
 mod drift;
 mod escalations;
+mod explain;
 mod gate;
 mod hook;
 mod init;
 mod ledger;
 mod maturity;
 mod mcp;
+mod merge;
 mod recall;
 mod references;
 mod replay;
@@ -32,12 +35,16 @@ use crate::exit::{Exit, Problem};
 pub enum Command {
     /// Use every page and control of an app, and report what is broken
     Audit(audit::Arguments),
+    /// Join the reports of an audit that was run in shards, and record it
+    Merge(merge::Arguments),
     /// Audit the example app that ships inside this program
     Demo(demo::Arguments),
     /// Detect a project's stack and write its reflexion.toml and promises.yaml
     Init(init::Arguments),
     /// Run a finding's acceptance test: exit 1 while the fault is there, 0 once fixed, 2 if it cannot tell
     Replay(replay::Arguments),
+    /// Say what a rule counts as a fault, how it is confirmed and how to fix it
+    Explain(explain::Arguments),
     /// Show how promises, pages, controls and tools have fared over the runs
     Drift(drift::Arguments),
     /// Name the commit that broke a promise or brought a finding
@@ -72,6 +79,8 @@ pub enum Command {
     Doctor(doctor::Arguments),
     /// Verify, export, import or copy the ledger
     Ledger(ledger::Arguments),
+    /// Print the script that completes commands and flags in a shell
+    Completions(completions::Arguments),
     /// Serve the example app; `demo` starts this
     #[command(hide = true)]
     DemoApp {
@@ -97,9 +106,11 @@ impl Command {
         let served = |result: std::io::Result<()>| result.map(|()| Exit::Clean).map_err(Problem::tool);
         match self {
             Self::Audit(arguments) => arguments.run(store).await,
+            Self::Merge(arguments) => arguments.run(store).await,
             Self::Demo(arguments) => arguments.run(store).await,
             Self::Init(arguments) => arguments.run(),
             Self::Replay(arguments) => arguments.run(store).await,
+            Self::Explain(arguments) => arguments.run(store).await,
             Self::Drift(arguments) => arguments.run(store).await,
             Self::Bisect(arguments) => arguments.run(store).await,
             Self::Accept(arguments) => arguments.run(store).await,
@@ -116,6 +127,7 @@ impl Command {
             Self::Token(arguments) => arguments.run(store).await,
             Self::Doctor(arguments) => arguments.run(store).await,
             Self::Ledger(arguments) => arguments.run(store).await,
+            Self::Completions(arguments) => arguments.run(),
             Self::DemoApp { port, fixed } => served(reflexion_demo::serve(port, fixed).await),
             Self::DemoTools { file } => served(reflexion_demo::serve_tools(&file)),
             Self::ServeStatic { dir, port } => served(reflexion_project::serve_static(&dir, port).await),

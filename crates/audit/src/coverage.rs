@@ -7,6 +7,7 @@ use reflexion_core::{
 };
 
 use crate::Options;
+use crate::discover::piece::{self, Sort};
 use crate::discover::plan::NOT_REACHED;
 use crate::explore::Explorer;
 use crate::lab::Lab;
@@ -15,27 +16,30 @@ use crate::options::PAGE_STREAMS;
 use crate::site::policy::{DEFERRED, OPENED_APART};
 
 pub const PAGE_LIMIT: &str = "`max_pages` in reflexion.toml was reached";
+pub const NEEDS_BROWSER: &str = "Every control and form, and all that scripts draw";
 const NO_CHECKS: &str = "this version of Reflexion has no checks for it";
 
 pub fn tally(lab: &Lab, explorer: &Explorer) -> (Coverage, BTreeSet<Gap>) {
     let stopped =
         explorer.stopped.as_deref().unwrap_or(if explorer.page_limit_reached { PAGE_LIMIT } else { NOT_REACHED });
     let (left_out, page_gaps) = explorer.frontier.left_out(stopped);
+    let pieces = explorer.pieces();
     let (controls, carried) =
-        (explorer.plan.controls(), explorer.journal.pages.values().filter(|page| page.is_carried));
+        (piece::count(&pieces, Sort::Control), explorer.journal.pages.values().filter(|page| page.is_carried));
+    let elsewhere = pieces.iter().filter(|piece| piece.sort == Sort::Page && piece.is_elsewhere()).count();
     let coverage = Coverage {
         pages: Count {
-            tested: explorer.pages_tested,
+            tested: explorer.pages_tested - elsewhere,
             total: explorer.pages_tested + explorer.pages_failed + left_out.total + carried.clone().count(),
         },
         controls: Count { total: controls.total + carried.map(|page| page.used).sum::<usize>(), ..controls },
-        forms: explorer.plan.forms(),
-        endpoints: explorer.endpoints.count(),
+        forms: piece::count(&pieces, Sort::Form),
+        endpoints: piece::count(&pieces, Sort::Endpoint),
         ..Coverage::default()
     };
-    let mut gaps: BTreeSet<_> =
-        page_gaps.into_iter().chain(explorer.plan.gaps()).chain(explorer.endpoints.gaps()).collect();
-    gaps.extend(explorer.record.gaps.iter().cloned());
+    let mut gaps = BTreeSet::from_iter(page_gaps);
+    gaps.extend(piece::gaps(&pieces).into_iter().filter(|gap| !explorer.endpoints.carried.contains(&gap.what)));
+    gaps.extend(explorer.plan.sampled.iter().chain(&explorer.record.gaps).cloned());
     if let deaths @ 1.. = lab.server.deaths() {
         let what = "What the app kept in memory".to_owned();
         gaps.insert(Gap {
@@ -63,8 +67,7 @@ pub fn tally(lab: &Lab, explorer: &Explorer) -> (Coverage, BTreeSet<Gap>) {
                 },
             ),
         ),
-        Err(why) => gaps
-            .extend([Gap { what: "Every control and form, and all that scripts draw".to_owned(), why: why.clone() }]),
+        Err(why) => gaps.extend([Gap { what: NEEDS_BROWSER.to_owned(), why: why.clone() }]),
     }
     (coverage, gaps)
 }
@@ -155,6 +158,15 @@ impl Streams {
             };
             self.set(stream, result);
         }
+    }
+
+    pub fn of_report(options: &Options, report: &Report) -> Self {
+        let asked = report.streams.iter().filter(|stream| options.streams.contains(&stream.name));
+        let result = |stream: &StreamResult| match stream.status {
+            StreamStatus::Ran => Ok(stream.reason.clone()),
+            StreamStatus::Skipped => Err(stream.reason.clone().unwrap_or_default()),
+        };
+        Self(asked.map(|stream| (stream.name, result(stream))).collect())
     }
 
     pub fn results(mut self) -> Vec<StreamResult> {

@@ -11,21 +11,23 @@ use crate::delta::Delta;
 use crate::explore::{Explorer, Journal, OUT_OF_TIME};
 use crate::lab::Lab;
 use crate::page::Seen;
+use crate::shard::Handover;
 use crate::site::policy::Stance;
 use crate::verify::Verifier;
 use crate::{Options, Progress, coverage, findings, hidden_data, soak};
 
 /// The rest of the time budget is kept for verification, without which nothing found could be reported.
-const EXPLORING_SHARE: f64 = 0.75;
+pub const EXPLORING_SHARE: f64 = 0.75;
 
-/// Returns what it learnt of the pages, and what came of looking at their empty lists.
-pub async fn examine(
-    lab: &Lab,
-    options: &Options,
-    delta: &Delta,
-    deadline: Instant,
-    report: &mut Report,
-) -> (Journal, Inspection) {
+#[derive(Default)]
+pub struct Crawled {
+    pub journal: Journal,
+    /// What came of looking at the pages' empty lists.
+    pub lists: Inspection,
+    pub handover: Handover,
+}
+
+pub async fn examine(lab: &Lab, options: &Options, delta: &Delta, deadline: Instant, report: &mut Report) -> Crawled {
     let started = Instant::now();
     let exploring_ends = started + deadline.saturating_duration_since(started).mul_f64(EXPLORING_SHARE);
     let states = Seen::default();
@@ -35,7 +37,7 @@ pub async fn examine(
         explorer.explore(Stance::Exploring).await;
         explorer.close_inputs();
         let lists = hidden_data::check(lab, options, &explorer.journal, deadline).await;
-        return (explorer.journal, lists);
+        return Crawled { journal: explorer.journal, lists, ..Crawled::default() };
     }
     let verifier = Verifier::new(lab, deadline);
     let (mut decided, mut lists, mut in_progress) = (HashSet::new(), Inspection::default(), Vec::new());
@@ -95,11 +97,12 @@ pub async fn examine(
         report.timings = explorer.record.timings();
         report.undecided.extend((!options.soak).then(|| MEMORY_GROWTH.id.to_owned()));
     }
-    (explorer.journal, lists)
+    let handover = if options.shard.is_some() { Handover::of(&explorer) } else { Handover::default() };
+    Crawled { journal: explorer.journal, lists, handover }
 }
 
 /// Drops the places that the owner has marked as in progress, and the claim if it has no others.
-fn outside_work_in_progress(lab: &Lab, mut claim: Claim, gaps: &mut Vec<Gap>) -> Option<Claim> {
+pub fn outside_work_in_progress(lab: &Lab, mut claim: Claim, gaps: &mut Vec<Gap>) -> Option<Claim> {
     let site = &lab.site;
     let in_progress =
         |address: &str| site.own(address).is_some_and(|url| site.config.crawl.in_progress.matches(url.path()));

@@ -6,7 +6,7 @@ use reflexion_core::rules::{self, *};
 use reflexion_core::{Check, Evidence, Finding, Location, Screenshot, Severity, Verdict, finding_id};
 use reflexion_project::SourceLine;
 
-use crate::checks::{Claim, Place, SourceHint};
+use crate::checks::{COVERED_CONTROL, Claim, DEAD_CONTROL, Place, STUCK_DIALOG, SourceHint};
 use crate::discover::plan::Plan;
 use crate::site::Site;
 
@@ -14,8 +14,8 @@ use crate::site::Site;
 /// The earliest of these names the finding.
 const ONE_ROUTE: &[&Rule] =
     &[&FAILED_REQUEST, &ERROR_PAGE, &PAGE_HANGS, &BROKEN_LINK, &BROKEN_ASSET, &SOFT_404, &EMPTY_BODY];
-const MAX_LOCATIONS: usize = 200;
-const MAX_TESTS: usize = 12;
+pub const MAX_LOCATIONS: usize = 200;
+pub const MAX_TESTS: usize = 12;
 /// Looking a place up in the source takes time, and a reader needs only the first ones.
 const LOCATED: usize = 25;
 
@@ -33,13 +33,23 @@ pub struct Ruling {
     pub places: Vec<Place>,
 }
 
+/// Among the rules that one route can break, the lowest names the finding.
+pub fn rank_of(id: &str) -> Option<usize> {
+    ONE_ROUTE.iter().position(|rule| rule.id == id)
+}
+
 fn rank(claim: &Claim) -> Option<usize> {
-    ONE_ROUTE.iter().position(|rule| rule.id == claim.fault.rule)
+    rank_of(&claim.fault.rule)
 }
 
 /// Equal for claims with one cause.
 pub fn cause_of(claim: &Claim) -> (String, String) {
     (if rank(claim).is_some() { String::new() } else { claim.fault.rule.clone() }, claim.fault.cause.clone())
+}
+
+pub fn id_of(claim: &Claim) -> String {
+    let (family, cause) = cause_of(claim);
+    finding_id(&family, &cause)
 }
 
 pub fn gather(claims: Vec<Claim>, plan: &Plan) -> Vec<Case> {
@@ -97,8 +107,7 @@ impl Case {
     }
 
     pub fn id(&self) -> String {
-        let (family, cause) = cause_of(self.lead());
-        finding_id(&family, &cause)
+        id_of(self.lead())
     }
 
     /// The claims whose tests differ.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use reflexion_core::rules::Rule;
-use reflexion_core::{Report, Severity, Stream};
+use reflexion_core::{Report, Severity, Shard, Stream};
 use reflexion_project::{Project, Promises};
 use url::Url;
 
@@ -58,6 +58,9 @@ pub struct Options {
     /// Pages may load nothing from other origins, and no service is asked about packages.
     pub offline: bool,
     pub soak: bool,
+    /// Follow links by plain HTTP, and do nothing else.
+    pub links_only: bool,
+    pub shard: Option<Shard>,
     /// Tabs at work at one time.
     pub jobs: usize,
     pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
@@ -86,6 +89,11 @@ impl Options {
 
     pub(crate) fn starts_app(&self) -> bool {
         self.exec && self.has_source() && self.project.config.app.start.is_some()
+    }
+
+    /// Whether this run does the work that cannot be shared out.
+    pub(crate) fn leads(&self) -> bool {
+        self.shard.is_none_or(|shard| shard.index == 1)
     }
 
     pub(crate) fn uses_pages(&self) -> bool {

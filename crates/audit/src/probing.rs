@@ -4,7 +4,7 @@ use reflexion_core::{Inspection, Report, Stream};
 
 use crate::coverage::{self, Streams};
 use crate::scene::Scene;
-use crate::{Options, Progress, agent_layer, chat, privacy, security};
+use crate::{Options, Progress, agent_layer, chat, privacy, security, shard};
 
 const NEEDS_SOURCE: &str = "it needs the project's folder, and the target is a URL";
 
@@ -19,7 +19,8 @@ pub fn needs_pages(options: &Options) -> bool {
 /// Privacy comes last, since it starts the app again behind its own proxy.
 pub async fn examine(scene: &Scene<'_>, streams: &mut Streams, report: &mut Report) {
     let options = scene.world.options;
-    let begin = |stream, stage| options.streams.contains(&stream).then(|| (options.progress)(Progress::Stage(stage)));
+    let is_due = |stream| options.streams.contains(&stream) && (options.leads() || !shard::LED.contains(&stream));
+    let begin = |stream, stage| is_due(stream).then(|| (options.progress)(Progress::Stage(stage)));
     if !options.has_source() {
         streams.set(Stream::Orchestration, Err(NEEDS_SOURCE.to_owned()));
     }

@@ -11,16 +11,19 @@ use reflexion_project::Git;
 use reflexion_references::References;
 
 use crate::coverage::{self, Streams};
+use crate::crawl::Crawled;
 use crate::delta::Delta;
-use crate::explore::Journal;
 use crate::lab::{Lab, failure};
 use crate::promises::{Fixtures, World};
 use crate::scene::Scene;
 use crate::{Options, Target, agent_layer, crawl, findings, inspections, inventory, probing, qa, recovery};
-use crate::{reimagine, submitted};
+use crate::{links, reimagine, shard, submitted};
 
 /// Audits the target. Dropping the future stops the app and the browser.
 pub async fn audit(options: &Options) -> Report {
+    if options.links_only {
+        return links::check(options).await;
+    }
     let started = Instant::now();
     let mut report = Report::new(describe_run(options));
     let (docs, delta) = (Docs::read(&options.project), Delta::new(options));
@@ -50,13 +53,13 @@ pub async fn audit(options: &Options) -> Report {
     // Promises come first: they speak of the app as it starts, before the audit has put anything in.
     qa::examine(&world, &docs, &delta, deadline, &mut streams, &mut report).await;
     submitted::retest(&world, deadline, &mut report).await;
-    let mut journal = Journal::default();
+    let mut crawled = Crawled::default();
     streams.of_pages(app);
     if let Some(lab) = app.ok().filter(|_| crawls) {
-        let lists;
-        (journal, lists) = crawl::examine(lab, options, &delta, deadline, &mut report).await;
-        coverage::absorb(&mut report, lists);
+        crawled = crawl::examine(lab, options, &delta, deadline, &mut report).await;
     }
+    let Crawled { journal, lists, handover } = crawled;
+    coverage::absorb(&mut report, lists);
     if let Ok(lab) = app {
         report.run.url = Some(lab.site.start.to_string());
         report.run.browser = lab.browser.as_ref().ok().map(|browser| browser.version().to_owned());
@@ -91,32 +94,46 @@ pub async fn audit(options: &Options) -> Report {
                 .map(|rule| rule.id.to_owned()),
         );
     }
-    inspections::examine(options, &docs, &delta, &mut streams, &mut report).await;
+    if options.leads() {
+        inspections::examine(options, &docs, &delta, &mut streams, &mut report).await;
+    }
 
     findings::sort(&mut report.findings);
     findings::sort(&mut report.refuted);
     report.carried.extend(journal.carried());
-    report.streams = streams.clone().results();
+    if options.shard.is_some() {
+        shard::explain_streams(options, &mut streams);
+    }
+    report.streams = streams.results();
     report.inventory = inventory::take(options, &journal, tools, &delta, &report);
+    report.run.needs_no_browser = !options.has_app() || !(options.uses_pages() || needs.written_browser);
+    match options.shard {
+        Some(_) => handover.attach(options, &mut report),
+        None => sum_up(options, &mut report, last_output),
+    }
+    report.run.duration_ms = started.elapsed().as_millis() as u64;
+    report
+}
+
+/// Adds what can only be said of the whole audit: the advice, and what it left unchecked.
+pub fn sum_up(options: &Options, report: &mut Report, last_output: Vec<String>) {
     let is_audit = options.only_rule.is_none();
     let survey = if options.has_source() && is_audit { Survey::of(&options.project.root) } else { Survey::default() };
     let references = is_audit.then(|| References::load(&options.project.root));
     if let Some(references) = references.as_ref().filter(|_| options.streams.contains(&Stream::Architect)) {
-        streams.set(Stream::Architect, reimagine::advise(options, &survey, references, &mut report).map(|()| None));
+        let mut streams = Streams::of_report(options, report);
+        streams.set(Stream::Architect, reimagine::advise(options, &survey, references, report).map(|()| None));
         report.streams = streams.results();
     }
-    coverage::add_owasp(&mut report);
-    report.run.needs_no_browser = !options.has_app() || !(options.uses_pages() || needs.written_browser);
+    coverage::add_owasp(report);
     if report.run.failure.is_none() {
         report.run.failure =
-            coverage::why_nothing(options, &report).map(|reason| Failure { reason, output: last_output });
+            coverage::why_nothing(options, report).map(|reason| Failure { reason, output: last_output });
     }
     if let Some(references) = references.filter(|_| report.run.failure.is_none()) {
-        let (parts, is_whole) = (survey.parts(&report), options.streams.len() == Stream::ALL.len());
-        references.account_for(&mut report, &parts, options.offline, is_whole);
+        let (parts, is_whole) = (survey.parts(report), options.streams.len() == Stream::ALL.len());
+        references.account_for(report, &parts, options.offline, is_whole);
     }
-    report.run.duration_ms = started.elapsed().as_millis() as u64;
-    report
 }
 
 /// A run that begins now.
@@ -140,6 +157,7 @@ pub fn describe_run(options: &Options) -> Run {
         writes_allowed: options.writes(),
         fail_on: options.fail_on,
         delta: options.since.is_some(),
+        shard: options.shard,
         ..Run::default()
     }
 }

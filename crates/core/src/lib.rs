@@ -7,10 +7,12 @@ pub mod gate;
 mod inspection;
 mod inventory;
 pub mod owasp;
+pub mod paths;
 mod promise;
 mod report;
 mod review;
 pub mod rules;
+mod text;
 mod vocabulary;
 mod words;
 
@@ -21,8 +23,10 @@ pub use inspection::{Fact, Inspection};
 pub use inventory::{Inventory, Surface};
 pub use promise::{Mismatch, Place, Promise, Tokens};
 pub use report::{
-    Carried, Count, Coverage, Failure, Gap, REPORT_SCHEMA, Report, Run, StreamResult, StreamStatus, Timing, TimingKind,
+    Carried, Count, Coverage, Failure, Gap, REPORT_SCHEMA, Report, Run, Shard, StreamResult, StreamStatus, Timing,
+    TimingKind,
 };
 pub use review::*;
+pub use text::{line_at, without_lone_surrogates};
 pub use vocabulary::{Angle, Grade, History, Impact, PlantKind, PromiseStatus, Severity, Stream, SurfaceKind, Verdict};
-pub use words::counted;
+pub use words::{counted, first_few};

@@ -40,6 +40,9 @@ pub struct Report {
     pub drift: Drift,
     #[serde(flatten)]
     pub review: Review,
+    /// What a shard tells `merge`, beyond the report. Only that reads it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub handover: Option<serde_json::Value>,
     /// It goes to the ledger, and into no report.
     #[serde(skip)]
     pub inventory: Inventory,
@@ -66,6 +69,7 @@ impl Report {
             carried,
             drift,
             review,
+            handover: None,
             inventory,
         }
     }
@@ -91,13 +95,11 @@ impl Report {
     fn has_checked_pages(&self, rule: &rules::Rule) -> bool {
         use rules::*;
         let by_http = [&BROKEN_LINK, &BROKEN_ASSET, &ERROR_PAGE, &SOFT_404, &SERVER_LOG_ERROR, &SLOW_RESPONSE];
-        let by_use =
-            [&DEAD_CONTROL, &HANDLER_THROWS, &COVERED_CONTROL, &STUCK_DIALOG, &KEYBOARD_INOPERABLE, &DIALOG_FOCUS];
         let is_whole = self.streams.iter().any(|it| it.name == rule.stream && it.reason.is_none());
         let had_means = match () {
             () if by_http.contains(&rule) => true,
-            () if by_use.contains(&rule) => self.coverage.controls.tested > 0,
-            () if *rule == AXE => is_whole,
+            () if rule.needs.contains(&Need::Use) => self.coverage.controls.tested > 0,
+            () if rule.id == AXE_FAMILY => is_whole,
             () => self.run.browser.is_some(),
         };
         had_means && self.has_run(rule.stream) && self.coverage.pages.tested > 0
@@ -142,6 +144,9 @@ pub struct Run {
     /// Nothing that was asked for needs a browser.
     #[serde(default)]
     pub needs_no_browser: bool,
+    /// Set if this is only one share of an audit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
     /// Whom the summary greets. It is stored nowhere.
     #[serde(skip)]
     pub user: Option<String>,
@@ -150,6 +155,31 @@ pub struct Run {
 impl Run {
     pub fn lacked_browser(&self) -> bool {
         self.browser.is_none() && !self.needs_no_browser
+    }
+}
+
+/// One of `count` shares of an audit. The first has `index` 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    pub index: u32,
+    pub count: u32,
+}
+
+impl std::fmt::Display for Shard {
+    fn fmt(&self, to: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(to, "{}/{}", self.index, self.count)
+    }
+}
+
+impl std::str::FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+        match numbers.ok_or("write it as I/N, such as 2/4 for the second of four")? {
+            (index, count) if (1..=count).contains(&index) => Ok(Self { index, count }),
+            _ => Err("shards are numbered from 1 to N"),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use futures_util::future::LocalBoxFuture;
-use reflexion_audit::Progress;
+use reflexion_audit::{Progress, Shards};
 use reflexion_core::{Report, Stream, StreamStatus};
 use reflexion_project::Git;
 use reflexion_review::StreamRun;
@@ -38,11 +38,12 @@ impl Engine {
 
     async fn run_audit(&mut self, extras: Extras) -> Result<Finished> {
         let started = Instant::now();
-        // A mistake in the baseline is found out before the work, not after it.
-        self.accept(&mut Report::new(Default::default()))?;
-        self.options.submitted = self.notebook().open_findings().await?;
-        let earlier = self.notebook().current().await?.and_then(|last| last.review.meta);
-        self.options.first = earlier.map(|meta| meta.first).unwrap_or_default();
+        self.look_back().await?;
+        if let Some(shard) = self.options.shard {
+            // Shards must take the pages in one order, whatever their ledgers hold.
+            self.options.first.clear();
+            self.options.submitted.retain(|_| shard.index == 1);
+        }
         if self.options.streams == [Stream::Architect] {
             let testing: Vec<_> = Stream::ALL.iter().copied().filter(|stream| *stream != Stream::Architect).collect();
             self.options.last = self.ledger.last_audit_of(&self.subject, &testing).await?.map(Into::into);
@@ -62,11 +63,35 @@ impl Engine {
             Box::pin(self.go_deep(&models, &mut report)).await;
         }
         report.run.duration_ms = started.elapsed().as_millis() as u64;
+        self.finish(report).await
+    }
+
+    /// Records the shards' work as one audit.
+    pub async fn merge(&mut self, shards: Shards) -> Result<Finished> {
+        self.look_back().await?;
+        Box::pin(self.finish(shards.merge(&self.options))).await
+    }
+
+    async fn look_back(&mut self) -> Result<()> {
+        // A mistake in the baseline is found out before the work, not after it.
+        self.accept(&mut Report::new(Default::default()))?;
+        self.options.submitted = self.notebook().open_findings().await?;
+        let earlier = self.notebook().current().await?.and_then(|last| last.review.meta);
+        self.options.first = earlier.map(|meta| meta.first).unwrap_or_default();
+        Ok(())
+    }
+
+    async fn finish(&self, report: Report) -> Result<Finished> {
         let mut report = self.masked_report(report)?;
         report.run.subject = self.subject.clone();
         report.run.user = outputs::user_name(&self.options.project.config);
         self.accept(&mut report)?;
         report.review.scorecard = reflexion_review::scorecard(&report);
+        // In the ledger, a part of an audit would pass for the end of every fault outside it.
+        if report.run.shard.is_some() {
+            reflexion_audit::attach_pictures(&mut report);
+            return Ok(Finished { filed: self.file(&report), report, recorded: Ok(()) });
+        }
 
         let recorded = self.record(&mut report).await;
         let trend = self.options.project.config.report.dir.join(TREND);
@@ -75,6 +100,14 @@ impl Engine {
             reflexion_drift::append_trend(&trend, &report).map(|()| filed).map_err(unwritten)
         });
         Ok(Finished { report, filed, recorded })
+    }
+
+    /// An audit that leaves its record in the ledger, and no file.
+    pub async fn audit_into_ledger(&self) -> Result<()> {
+        let mut report = self.masked_report(Box::pin(reflexion_audit::audit(&self.options)).await)?;
+        report.run.subject = self.subject.clone();
+        report.review.scorecard = reflexion_review::scorecard(&report);
+        self.record(&mut report).await
     }
 
     pub(crate) fn notice(&self, text: impl Into<String>) {

@@ -55,13 +55,17 @@ fn trouble(report: &Report) -> Vec<String> {
     if let Some(reason) = &run.partial {
         sentences.push(sentence(&format!("the audit stopped early: {}", quote(reason))));
     }
-    if !outline::tested_anything(report) {
+    if let Some(shard) = run.shard {
+        sentences
+            .push(sentence(&format!("this is only shard {shard} of the audit; `reflexion merge` gives the whole")));
+    } else if !outline::tested_anything(report) {
         sentences.push(sentence(if report.findings.is_empty() {
             "nothing was tested, so this run says nothing about the app"
         } else {
             "nothing was tested beyond what is reported here"
         }));
-    } else if run.lacked_browser() {
+    }
+    if run.lacked_browser() && outline::tested_anything(report) {
         sentences.push(sentence("there was no browser, so nothing was clicked or typed"));
     }
     sentences

@@ -92,6 +92,7 @@ pub fn fingerprint(fetched: &Fetched, markup: &Markup) -> [String; 2] {
         .map(|text| digest(&text))
 }
 
+#[derive(Default)]
 pub struct Delta {
     last: Option<(Arc<Report>, Checkpoint)>,
     terms: String,
@@ -110,6 +111,7 @@ fn terms(options: &Options) -> String {
         options.exec,
         options.offline,
         options.soak,
+        options.project.config.crawl.depth,
         &options.allow_hosts,
         crate::axe::source().is_ok(),
     );

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use reflexion_core::{Count, Gap, Locator};
+use reflexion_core::Locator;
 use url::Url;
 
 use super::openapi::Operation;
+use super::piece::{Piece, Sort};
 use crate::observation::{Observation, Referrer, Role};
 use crate::site::http::{Ask, Fetched, Trouble};
 use crate::site::policy::{Stance, is_safe};
@@ -20,6 +21,8 @@ pub struct Endpoints {
     known: BTreeMap<String, Endpoint>,
     /// Those that were called by pages which a delta run carries over.
     pub carried: BTreeSet<String>,
+    /// Those that pages have called, as opposed to probes.
+    pub called: BTreeSet<String>,
 }
 
 struct Endpoint {
@@ -112,7 +115,9 @@ impl Endpoints {
             let request = &exchange.request;
             if let Some(url) = site.own(&request.url).filter(|_| request.status.is_some() || request.finished.is_some())
             {
-                self.settle(shape::endpoint(&request.method, &url), request.withheld);
+                let name = shape::endpoint(&request.method, &url);
+                self.called.insert(name.clone());
+                self.settle(name, request.withheld);
             }
         }
     }
@@ -156,18 +161,8 @@ impl Endpoints {
         self.settle(name, untested);
     }
 
-    pub fn count(&self) -> Count {
-        Count {
-            tested: self.known.values().filter(|endpoint| endpoint.untested.is_none()).count(),
-            total: self.known.len(),
-        }
-    }
-
-    pub fn gaps(&self) -> impl Iterator<Item = Gap> {
-        self.known
-            .iter()
-            .filter(|(name, _)| !self.carried.contains(*name))
-            .filter_map(|(name, endpoint)| Some(Gap { what: name.clone(), why: endpoint.untested?.to_owned() }))
+    pub fn pieces(&self) -> impl Iterator<Item = Piece> {
+        self.known.iter().map(|(name, endpoint)| Piece::new(Sort::Endpoint, name, name.clone(), endpoint.untested))
     }
 }
 

@@ -41,6 +41,8 @@ struct Group {
     /// Pages that showed something new when the group had had all its visits.
     over_limit: usize,
     unread: usize,
+    /// Pages whose links were not followed.
+    unfollowed: usize,
     has_pages: bool,
 }
 
@@ -51,6 +53,8 @@ pub struct Frontier {
     children: HashMap<String, HashSet<String>>,
     /// Groups and paths that the last run did not reach, each with its turn.
     first: HashMap<String, usize>,
+    /// No address that was found is left unread.
+    reads_all: bool,
 }
 
 /// The address without a fragment that only names a part of the page.
@@ -70,6 +74,10 @@ impl Frontier {
             first.entry(path.to_owned()).or_insert(turn);
         }
         Self { first, ..Self::default() }
+    }
+
+    pub fn of_every_link() -> Self {
+        Self { reads_all: true, ..Self::default() }
     }
 
     fn group_name(&mut self, url: &Url) -> String {
@@ -124,7 +132,7 @@ impl Frontier {
             groups.sort_by_key(|(turn, ..)| *turn);
         }
         for (_, name, group) in groups {
-            let full = (batch.len() + BATCH_PER_GROUP).min(BATCH).min(most);
+            let full = if self.reads_all { most } else { (batch.len() + BATCH_PER_GROUP).min(BATCH).min(most) };
             while batch.len() < full
                 && let Some(url) = group.waiting.pop_front()
             {
@@ -137,7 +145,7 @@ impl Frontier {
                     .query_pairs()
                     .filter(|(key, _)| group.query_keys.len() < 40 && group.query_keys.insert(key.to_string()))
                     .count();
-                if group.stale_reads < limit || new_keys > 0 {
+                if self.reads_all || group.stale_reads < limit || new_keys > 0 {
                     group.read += 1;
                     group.stale_reads += 1;
                     batch.push(url);
@@ -176,6 +184,18 @@ impl Frontier {
         true
     }
 
+    /// Whether a page's links are followed where all are read. Variants of one page's query can lead on without end.
+    pub fn wants_links(&mut self, url: &Url, markup: &Markup) -> bool {
+        let is_variant = self.group_of(url).is_some_and(|name| name.ends_with('…'));
+        let group = self.group(url);
+        group.has_pages = true;
+        let is_new = markup.features.iter().filter(|feature| group.features.insert(**feature)).count() > 0;
+        group.stale_visits += usize::from(!is_new);
+        let is_spent = is_variant && !is_new && group.stale_visits > STALE_VISITS;
+        group.unfollowed += usize::from(is_spent);
+        !is_spent
+    }
+
     /// Counts a page that an earlier run visited as that visit did, so that no other is visited in its place.
     pub fn carried(&mut self, url: &Url, markup: &Markup) {
         if !self.wants_visit(url, markup) {
@@ -205,6 +225,10 @@ impl Frontier {
         let mut gaps = Vec::new();
         let mut count = Count::default();
         for (name, group) in &self.groups {
+            gaps.extend((group.unfollowed > 0).then(|| Gap {
+                what: format!("The links on {} more like {name}", group.unfollowed),
+                why: "they are variants of one page's query, and their markup showed nothing new".to_owned(),
+            }));
             let reasons = [
                 (
                     group.alike,

@@ -4,5 +4,6 @@ pub mod endpoints;
 pub mod frontier;
 pub mod markup;
 pub mod openapi;
+pub mod piece;
 pub mod plan;
 pub mod sitemap;

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use reflexion_core::{Count, Gap};
+use reflexion_core::Gap;
 use url::Url;
 
 use super::endpoints::OWN_ACCOUNT;
+use super::piece::{ELSEWHERE, Piece, Sort};
 use crate::observation::{Observation, Trail, Use};
-use crate::page::{Control, DISABLED, HIDDEN, Kind, NOT_FOUND_AGAIN, Promise, View};
+use crate::page::{Control, HIDDEN, Kind, NOT_FOUND_AGAIN, Promise, View};
 use crate::site::policy::{DEFERRED, LOOKS_DESTRUCTIVE, OPENED_APART, OTHER_SITE, Stance};
 use crate::site::risk::{self, Risk};
 use crate::site::{Site, path_of, shape};
@@ -19,7 +20,7 @@ const HEARD_LINK_CLICKS_PER_GROUP: usize = 16;
 const REVEALED_PER_GROUP: usize = 40;
 const BACKLOG: usize = 300;
 const MAX_PLACES: usize = 200;
-const TOO_DEEP: &str = "it is more clicks deep than `depth` in reflexion.toml allows";
+const TOO_DEEP: &str = "it is more clicks deep than --depth, or `depth` in reflexion.toml, allows";
 const TOO_MANY: &str = "many controls of the same shape were used already";
 
 /// One control: the part of the app that it belongs to, and its key.
@@ -46,6 +47,7 @@ pub struct Job {
     pub after_risk: bool,
     /// Using it is likely to leave the page in another state.
     pub disturbs: bool,
+    pub may_write: bool,
     family: String,
 }
 
@@ -64,14 +66,30 @@ pub struct Plan {
     waiting: Vec<Job>,
     deferred: Vec<Job>,
     forms: BTreeMap<String, (String, Option<&'static str>)>,
-    sampled: BTreeSet<Gap>,
+    pub sampled: BTreeSet<Gap>,
+}
+
+/// How a state came to be seen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Turn {
+    Plain,
+    /// The way to it leads through a destructive control.
+    AfterRisk,
+    /// Another shard uses its controls. They are noted all the same, so that no later page queues them here.
+    Elsewhere,
+}
+
+impl Turn {
+    pub fn after_risk(risky: bool) -> Self {
+        if risky { Self::AfterRisk } else { Self::Plain }
+    }
 }
 
 pub const NOT_REACHED: &str = "the audit ended before its turn";
 
 impl Plan {
     /// Queues the controls of a state that have not been queued in the same condition before.
-    pub fn absorb(&mut self, site: &Site, trail: &Trail, view: &View, scope: &str, after_risk: bool) {
+    pub fn absorb(&mut self, site: &Site, trail: &Trail, view: &View, scope: &str, turn: Turn) {
         let Some(url) = site.own(&view.url) else { return };
         let page = path_of(&url);
         for form in &view.forms {
@@ -80,7 +98,8 @@ impl Plan {
                 if form.label.is_empty() { "without a name" } else { &form.label },
                 shape::path_shape(&url)
             );
-            self.forms.entry(form.key.clone()).or_insert((name, Some("nothing that the audit could use sends it")));
+            let why = if turn == Turn::Elsewhere { ELSEWHERE } else { "nothing that the audit could use sends it" };
+            self.forms.entry(form.key.clone()).or_insert((name, Some(why)));
         }
         for repeat in view.repeats.iter().filter(|_| trail.uses.is_empty()) {
             let what =
@@ -144,15 +163,22 @@ impl Plan {
                 continue;
             }
             entry.tried.insert(condition);
+            if turn == Turn::Elsewhere {
+                entry.untested = entry.untested.and(Some(ELSEWHERE));
+                continue;
+            }
             entry.untested = entry.untested.and(Some(NOT_REACHED));
-            let disturbs = control.kind != Kind::Select
+            let is_undone = control.pure && !view.watched && control.kind != Kind::Submit;
+            let disturbs = !is_undone
+                && control.kind != Kind::Select
                 && (!matches!(control.kind, Kind::Link | Kind::Field) || !control.handler.is_empty());
             let job = Job {
                 trail: trail.then(&control.locator),
                 slot,
                 risk: control.risk(),
-                after_risk,
+                after_risk: turn == Turn::AfterRisk,
                 disturbs,
+                may_write: !is_undone || control.form.is_some() || control.handler.contains("method"),
                 family: control.family.clone(),
             };
             self.queue(site, job, control, &url);
@@ -208,6 +234,10 @@ impl Plan {
         if let Some(entry) = self.entries.get_mut(slot) {
             entry.untested = entry.untested.and(Some(why));
         }
+    }
+
+    pub fn knows(&self, slot: &Slot) -> bool {
+        self.entries.contains_key(slot)
     }
 
     pub fn has_backlog(&self) -> bool {
@@ -283,39 +313,14 @@ impl Plan {
         self.entries.get(slot).filter(|entry| entry.tried.len() == 1).into_iter().flat_map(|entry| &entry.pages)
     }
 
-    /// Leaves out a hidden or disabled control that was usable under another key, as one is whose wiring changes.
-    fn counted(&self) -> impl Iterator<Item = &Entry> {
-        let dormant = |entry: &Entry| matches!(entry.untested, Some(HIDDEN | DISABLED | NOT_FOUND_AGAIN));
-        let usable: HashSet<_> =
-            self.entries.values().filter(|entry| !dormant(entry)).map(|entry| &entry.identity).collect();
-        self.entries.values().filter(move |entry| !dormant(entry) || !usable.contains(&entry.identity))
-    }
-
-    fn used(&self) -> usize {
-        self.entries.values().filter(|entry| entry.untested.is_none()).count()
-    }
-
-    pub fn controls(&self) -> Count {
-        Count { tested: self.used(), total: self.counted().count() }
-    }
-
-    pub fn forms(&self) -> Count {
-        Count {
-            tested: self.forms.values().filter(|(_, untested)| untested.is_none()).count(),
-            total: self.forms.len(),
-        }
-    }
-
-    pub fn gaps(&self) -> impl Iterator<Item = Gap> {
-        let controls =
-            self.counted().filter_map(|entry| Some((format!("{} on {}", entry.name, entry.page), entry.untested?)));
-        let forms = self.forms.values().filter_map(|(name, untested)| Some((name.clone(), (*untested)?)));
-        let mut alike = BTreeMap::<_, usize>::new();
-        controls.chain(forms).for_each(|gap| *alike.entry(gap).or_default() += 1);
-        let gaps = alike.into_iter().map(|((what, why), count)| Gap {
-            what: if count > 1 { format!("{what} ({count} of them)") } else { what },
-            why: why.to_owned(),
+    pub fn pieces(&self) -> Vec<Piece> {
+        let controls = self.entries.iter().map(|((scope, key), entry)| {
+            let name = format!("{} on {}", entry.name, entry.page);
+            let piece = Piece::new(Sort::Control, &format!("{scope} {key}"), name, entry.untested);
+            Piece { identity: crate::checks::digest(&entry.identity), ..piece }
         });
-        gaps.chain(self.sampled.iter().cloned())
+        let forms =
+            self.forms.iter().map(|(key, (name, untested))| Piece::new(Sort::Form, key, name.clone(), *untested));
+        controls.chain(forms).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Explorer;
 use crate::checks::{self, Followed};
-use crate::discover::plan::Job;
+use crate::discover::plan::{Job, Turn};
 use crate::lab::{LOG_LAG, Lab};
 use crate::observation::{Breakdown, Observation, Referrer, Role};
 use crate::page::{Kind, Lens, NOT_FOUND_AGAIN};
@@ -13,7 +13,7 @@ use crate::site::{path_of, shape};
 
 /// Jobs taken at a time. Their results are taken in by order of queueing, which keeps runs repeatable.
 const BATCH: usize = 96;
-/// Links and plain fields leave the page as it was, so several can share one load.
+/// Links, plain fields and what can be undone leave the page as it was, so several can share one load.
 const SHARING_A_LOAD: usize = 12;
 
 /// The answer to an htmx partial when the request does not say that it is one.
@@ -32,7 +32,11 @@ impl Explorer<'_> {
             !first.disturbs
                 && first.trail.split_last().map(|(state, _)| state) == second.trail.split_last().map(|(state, _)| state)
         };
-        let runs = jobs.chunk_by(shares_load).flat_map(|run| run.chunks(SHARING_A_LOAD));
+        let made = |job: &Job| Some(self.early.swap_remove(self.early.iter().position(|it| it.trail == job.trail)?));
+        let early: Vec<_> = jobs.iter().map(made).collect();
+        let due: Vec<_> = jobs.iter().zip(&early).filter(|(_, early)| early.is_none()).map(|(job, _)| job).collect();
+        self.uses.set(self.uses.get() + jobs.len() - due.len());
+        let runs = due.chunk_by(|first, second| shares_load(first, second)).flat_map(|run| run.chunks(SHARING_A_LOAD));
         let results = lab.each(runs, async |run| {
             let mut page = None;
             let mut results = Vec::new();
@@ -47,7 +51,9 @@ impl Explorer<'_> {
             lab.return_page(page);
             results
         });
-        for (job, seen) in jobs.iter().zip(results.await.into_iter().flatten()) {
+        let mut results = results.await.into_iter().flatten();
+        for (job, early) in jobs.iter().zip(early) {
+            let seen = early.or_else(|| results.next().flatten());
             seen.iter().for_each(|seen| self.take_in_use(job, seen, stance));
         }
         !jobs.is_empty()
@@ -111,7 +117,7 @@ impl Explorer<'_> {
         }
         self.add_links(seen, view);
         if seen.withheld().is_none() && job.risk != Risk::EndsSession {
-            self.plan_controls(&job.trail, view, job.after_risk || job.risk != Risk::None);
+            self.plan_controls(&job.trail, view, Turn::after_risk(job.after_risk || job.risk != Risk::None));
             if job.risk == Risk::None
                 && outcome.noticeable().is_some()
                 && !outcome.navigated
@@ -127,7 +133,7 @@ impl Explorer<'_> {
     /// tried, so that only a route that cannot be loaded directly is reached by its clicks.
     pub(super) fn take_in_routes(&mut self) {
         for (trail, view) in std::mem::take(&mut self.routes) {
-            self.plan_controls(&trail, &view, false);
+            self.plan_controls(&trail, &view, Turn::Plain);
         }
     }
 
@@ -160,13 +166,8 @@ impl Explorer<'_> {
                     self.endpoints.settle(probe.name.clone(), Some(why));
                     continue;
                 }
-                self.record.add(
-                    checks::judge_address(
-                        &lab.site,
-                        &Followed { fetched: &fetched, from, disguise: None, undressed: undressed.as_ref() },
-                    ),
-                    None,
-                );
+                let followed = Followed { fetched: &fetched, from, disguise: None, undressed: undressed.as_ref() };
+                self.record.add_probed(checks::judge_address(&lab.site, &followed), &probe.name);
                 self.record.trace_fetch(&fetched, from);
                 self.endpoints.probed(probe.name.clone(), &fetched);
             }

@@ -8,6 +8,7 @@ use url::Url;
 
 use super::{Explorer, OUT_OF_TIME};
 use crate::delta::{Lead, PageState, fingerprint};
+use crate::discover::piece;
 use crate::discover::plan::NOT_REACHED;
 use crate::hidden_data::may_say_empty;
 use crate::inputs::Inputs;
@@ -192,13 +193,14 @@ impl Explorer<'_> {
         let Journal { present, pages, records, .. } = &mut self.journal;
         *records = present.iter().filter(|name| is_record(&lab.site, name, pages)).cloned().collect();
         let passing = [NOT_REACHED, NOT_FOUND_AGAIN, OUT_OF_TIME];
-        let open: Vec<_> = self
-            .plan
-            .gaps()
+        let open: Vec<_> = piece::gaps(&self.plan.pieces())
+            .into_iter()
             .filter(|gap| passing.contains(&gap.why.as_str()))
             .chain(unverified.iter().cloned())
             .collect();
-        let unplaced = !unverified.is_empty() || self.stopped.is_some() || lab.browser.is_err();
+        // A shard cannot tell whether the others are done with a page.
+        let unplaced =
+            !unverified.is_empty() || self.stopped.is_some() || lab.browser.is_err() || self.options.shard.is_some();
         let fresh: Vec<_> = self
             .journal
             .pages

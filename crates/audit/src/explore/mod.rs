@@ -5,6 +5,8 @@ mod controls;
 mod journal;
 mod pages;
 mod record;
+mod share;
+mod visits;
 
 use std::cell::Cell;
 use std::time::Instant;
@@ -16,14 +18,16 @@ pub use self::controls::undressed;
 pub use self::journal::{Journal, mark_in};
 pub use self::pages::observation_of;
 pub use self::record::{Record, Trace};
+use self::share::Share;
 use crate::delta::Delta;
 use crate::discover::endpoints::Endpoints;
 use crate::discover::frontier::Frontier;
-use crate::discover::plan::Plan;
+use crate::discover::piece::Piece;
+use crate::discover::plan::{Plan, Turn};
 use crate::discover::{openapi, sitemap};
 use crate::inputs::Inputs;
 use crate::lab::Lab;
-use crate::observation::Trail;
+use crate::observation::{Observation, Trail};
 use crate::page::{Kind, Lens, Seen, View};
 use crate::site::http::Ask;
 use crate::site::policy::Stance;
@@ -40,6 +44,9 @@ pub struct Explorer<'a> {
     /// A stream will send values through the inputs.
     lists_inputs: bool,
     addresses: Addresses,
+    share: Share,
+    /// Uses that were made during the visit to their page, and whose jobs have not had their turn.
+    early: Vec<Observation>,
     states: &'a Seen,
     /// Client-side routes that clicks led to, with the way there.
     routes: Vec<(Trail, View)>,
@@ -69,11 +76,13 @@ impl<'a> Explorer<'a> {
             deadline,
             lists_inputs: [Stream::Security, Stream::Privacy].iter().any(|stream| options.streams.contains(stream)),
             addresses: Addresses::default(),
+            share: Share::new(options.shard),
+            early: Vec::new(),
             states,
             routes: Vec::new(),
             uses: Cell::new(0),
             page_limit_reached: false,
-            frontier: Frontier::after(&options.first),
+            frontier: if options.links_only { Frontier::of_every_link() } else { Frontier::after(&options.first) },
             plan: Plan::after(&options.first),
             endpoints: Endpoints::default(),
             record: Record::default(),
@@ -99,7 +108,8 @@ impl<'a> Explorer<'a> {
         }
         loop {
             // Controls get their turn before a large site has used up the time on pages.
-            let crawled = !self.plan.has_backlog() && self.crawl().await;
+            let crawled = (self.share.is_dealing || !self.plan.has_backlog()) && self.crawl().await;
+            self.share.is_dealing &= crawled;
             if !crawled && !self.frontier.has_waiting() {
                 self.take_in_routes();
             }
@@ -120,15 +130,23 @@ impl<'a> Explorer<'a> {
         let landing = site.session.lock().landing.clone();
         let included = site.config.crawl.include.iter().map(|path| site.url(path));
         [site.start.clone()].into_iter().chain(landing).chain(included).for_each(|url| self.add_address(url, None));
+        let described =
+            async { if self.options.links_only { Default::default() } else { openapi::operations(self.lab).await } };
         let ((), listed, (operations, document)) =
-            tokio::join!(self.lab.learn_not_found(), sitemap::pages(self.lab), openapi::operations(self.lab));
+            tokio::join!(self.lab.learn_not_found(), sitemap::pages(self.lab), described);
         listed.into_iter().for_each(|url| self.add_address(url, None));
         self.journal.operations = operations.iter().map(|operation| operation.name.clone()).collect();
         if self.lists_inputs {
             self.journal.inputs.note_operations(site, &document, &operations);
             self.note_login_form().await;
         }
-        self.endpoints.add_operations(operations);
+        if self.options.leads() {
+            self.endpoints.add_operations(operations);
+        }
+    }
+
+    pub fn pieces(&self) -> Vec<Piece> {
+        self.plan.pieces().into_iter().chain(self.endpoints.pieces()).chain(self.share.pages.iter().cloned()).collect()
     }
 
     /// A user who is logged in is often not shown it.
@@ -181,10 +199,10 @@ impl<'a> Explorer<'a> {
     }
 
     /// Without a stream that asks for every control, only those are used that may put data in, or show an input.
-    fn plan_controls(&mut self, trail: &Trail, view: &View, after_risk: bool) {
+    fn plan_controls(&mut self, trail: &Trail, view: &View, turn: Turn) {
         let (site, scope) = (&self.lab.site, self.scope_of(&view.url));
         if self.options.uses_pages() {
-            self.plan.absorb(site, trail, view, &scope, after_risk);
+            self.plan.absorb(site, trail, view, &scope, turn);
         } else if trail.uses.len() < 2 {
             let adds = pattern!(r"(?i)^\W*(add|new|create|save|capture|post|submit|send)\b");
             let controls = view.controls.iter().filter(|control| {
@@ -204,7 +222,7 @@ impl<'a> Explorer<'a> {
                 trail,
                 &View { controls: controls.cloned().collect(), ..view.clone() },
                 &scope,
-                after_risk,
+                turn,
             );
         }
     }

@@ -8,6 +8,7 @@ use crate::checks::{self, Followed};
 use crate::delta::fingerprint;
 use crate::discover::endpoints::OWN_ACCOUNT;
 use crate::discover::markup::{self, Markup};
+use crate::discover::plan::Turn;
 use crate::inputs::{Endpoint, Inputs};
 use crate::observation::{Breakdown, Observation, Role, Trail};
 use crate::site::http::{Ask, Fetched, Trouble};
@@ -61,6 +62,12 @@ impl Explorer<'_> {
         true
     }
 
+    pub fn leave_risky_links(&mut self) {
+        for url in std::mem::take(&mut self.addresses.risky) {
+            self.leave_page(&url, "it looks destructive, and --links-only follows no such link");
+        }
+    }
+
     async fn read(&mut self, urls: Vec<Url>, stance: Stance) {
         let lab = self.lab;
         let read = lab.each(&urls, async |url| {
@@ -89,6 +96,10 @@ impl Explorer<'_> {
                 self.close_address(fetched, None);
                 continue;
             }
+            if self.options.links_only {
+                self.take_in_links(fetched, markup);
+                continue;
+            }
             if let Some(state) = unchanged {
                 self.frontier.carried(url, &markup);
                 self.carry(url, state);
@@ -102,6 +113,7 @@ impl Explorer<'_> {
                 continue;
             }
             self.journal.begin_page(&fetched, prints);
+            self.share.deal(url, self.frontier.group_of(url).unwrap_or_default());
             if lab.browser.is_ok() && !is_plain {
                 visits.push(fetched);
             } else {
@@ -109,16 +121,29 @@ impl Explorer<'_> {
                 self.take_in_page(fetched, &seen, stance);
             }
         }
-        let lens = self.lens(stance);
-        let visited = lab
-            .each(&visits, async |fetched| self.in_time(lab.observe(&Trail::to(path_of(&fetched.ask.url)), lens)).await)
-            .await;
+        let visited = self.visit(&visits, stance).await;
         for (fetched, seen) in visits.into_iter().zip(visited) {
             match seen {
                 Some(seen) => self.take_in_page(fetched, &seen, stance),
                 None => self.leave_page(&fetched.ask.url, OUT_OF_TIME),
             }
         }
+    }
+
+    fn take_in_links(&mut self, fetched: Fetched, markup: Markup) {
+        let url = &fetched.ask.url;
+        self.count_page(url);
+        self.addresses.note_anchors(url, &markup.view);
+        if self.frontier.wants_links(url, &markup) {
+            self.add_links(&observation_of(&fetched, Markup::default()), &markup.view);
+        }
+        let disguise = checks::disguised_not_found(&self.lab.site, &fetched, Some(&markup.view));
+        self.close_address(fetched, disguise);
+    }
+
+    fn count_page(&mut self, url: &Url) {
+        self.pages_tested += 1;
+        self.share.note_tested(url);
     }
 
     /// Whether a visit would add nothing, since only inputs are looked for and the page has nothing to send, and no
@@ -162,7 +187,7 @@ impl Explorer<'_> {
                 self.leave_page(url, "it is the start address, and answers 404; name the app's pages under `include`")
             }
             // A server may answer 404 for a route that the page's own script draws; a click will tell.
-            (Some(_), _) | (_, Some(400..)) => self.pages_tested += 1,
+            (Some(_), _) | (_, Some(400..)) => self.count_page(url),
             _ if fetched.redirected() => {
                 if site.is_login_page(&fetched.final_url)
                     && !site.is_login_page(url)
@@ -200,7 +225,7 @@ impl Explorer<'_> {
         let (site, url) = (&self.lab.site, &fetched.ask.url);
         match seen.breakdown {
             Some(Breakdown::Unreached(_)) => self.pages_failed += 1,
-            _ => self.pages_tested += 1,
+            _ => self.count_page(url),
         }
         let disguise = checks::disguised_not_found(site, &fetched, seen.view.as_ref());
         let mut judgement = checks::judge_page(site, seen);
@@ -209,7 +234,10 @@ impl Explorer<'_> {
         }
         self.record.add(judgement, None);
         self.record.trace_observation(site, seen);
-        self.endpoints.absorb(site, seen);
+        let is_elsewhere = self.share.is_elsewhere(url);
+        if !is_elsewhere {
+            self.endpoints.absorb(site, seen);
+        }
         self.journal.note(site, seen);
         if self.lists_inputs {
             self.journal.inputs.note_observation(site, seen);
@@ -220,8 +248,9 @@ impl Explorer<'_> {
             self.addresses.note_anchors(url, view);
             self.add_links(seen, view);
             if disguise.is_none() && seen.breakdown.is_none() {
-                self.plan_controls(&seen.trail, view, stance == Stance::Final);
-                self.repeatable.push(seen.trail.clone());
+                let turn = if is_elsewhere { Turn::Elsewhere } else { Turn::after_risk(stance == Stance::Final) };
+                self.plan_controls(&seen.trail, view, turn);
+                self.repeatable.extend((!is_elsewhere).then(|| seen.trail.clone()));
             }
         }
         self.report_progress(path_of(url));

@@ -8,6 +8,7 @@ use reflexion_core::{Fault, Gap, Severity, Timing, TimingKind};
 
 use crate::checks::{Claim, Judgement, digest};
 use crate::discover::plan::Slot;
+use crate::findings::id_of;
 use crate::observation::{Observation, Referrer};
 use crate::page::stays_open;
 use crate::site::http::Fetched;
@@ -32,6 +33,8 @@ pub struct Record {
     pub traces: Vec<Trace>,
     /// Times at which the server was fed made-up ids, and may have logged what it thought of them.
     pub excused: Vec<std::ops::Range<Instant>>,
+    /// By finding, the endpoint whose probe raised it; `None` if anything else raised it too.
+    origins: BTreeMap<String, Option<String>>,
     times: BTreeMap<(TimingKind, String), Vec<Duration>>,
     per_cause: HashMap<Fault, usize>,
     claimed: HashSet<String>,
@@ -39,6 +42,23 @@ pub struct Record {
 
 impl Record {
     pub fn add(&mut self, judgement: Judgement, slot: Option<&Slot>) {
+        self.origins.extend(judgement.claims.iter().map(|claim| (id_of(claim), None)));
+        self.keep(judgement, slot);
+    }
+
+    pub fn add_probed(&mut self, judgement: Judgement, endpoint: &str) {
+        for claim in &judgement.claims {
+            self.origins.entry(id_of(claim)).or_insert_with(|| Some(endpoint.to_owned()));
+        }
+        self.keep(judgement, None);
+    }
+
+    /// The findings that only a probe raised, each with its endpoint.
+    pub fn by_probe(&self) -> Vec<(String, String)> {
+        self.origins.iter().filter_map(|(id, endpoint)| Some((id.clone(), endpoint.clone()?))).collect()
+    }
+
+    fn keep(&mut self, judgement: Judgement, slot: Option<&Slot>) {
         self.gaps.extend(judgement.gaps);
         for mut claim in judgement.claims {
             // The same fault is in sight after every click on its page.

@@ -40,6 +40,12 @@ pub fn failure(reason: impl Into<String>) -> Failure {
     Failure { reason: reason.into(), output: Vec::new() }
 }
 
+async fn launch(site: &Site, options: &Options) -> reflexion_browser::Result<Browser> {
+    let only_host = site.start.host_str().filter(|_| options.offline && options.allow_hosts.is_empty());
+    let gate = site.policy.gate(Stance::Exploring);
+    Browser::launch(&reflexion_browser::find()?, gate, site.policy.gates_assets(), only_host).await
+}
+
 impl Lab {
     /// Starts the app, and the browser if it or a login form needs one, and logs in.
     pub async fn set_up(options: &Options, needs_browser: bool) -> Result<Self, Failure> {
@@ -47,20 +53,13 @@ impl Lab {
         let (start, server) = Server::start(options).await?;
         let site = Arc::new(Site::new(start, options).map_err(failure)?);
         let has_form = site.config.app.login.as_ref().is_some_and(|login| !login.fields.is_empty());
-        let launch = async {
+        let launching = async {
             if !needs_browser && !has_form {
                 return Err(reflexion_browser::Error::NotFound("no browser was started".to_owned()));
             }
-            let only_host = site.start.host_str().filter(|_| options.offline && options.allow_hosts.is_empty());
-            Browser::launch(
-                &reflexion_browser::find()?,
-                site.policy.gate(Stance::Exploring),
-                site.policy.gates_assets(),
-                only_host,
-            )
-            .await
+            launch(&site, options).await
         };
-        let (browser, first) = tokio::join!(launch, site.fetch(Ask::get(site.start.clone())));
+        let (browser, first) = tokio::join!(launching, site.fetch(Ask::get(site.start.clone())));
         let lab = Self {
             browser: browser.map_err(|error| error.to_string()),
             axe: if options.streams.contains(&Stream::Accessibility) {
@@ -79,6 +78,13 @@ impl Lab {
         }
         lab.log_in().await.map_err(|why| lab.failure(format!("the login failed: {why}")))?;
         Ok(lab)
+    }
+
+    /// For a run that began without one.
+    pub async fn start_browser(&mut self, options: &Options) {
+        if self.browser.is_err() {
+            self.browser = launch(&self.site, options).await.map_err(|error| error.to_string());
+        }
     }
 
     /// A failure that shows the app's last output.

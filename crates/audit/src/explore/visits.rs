@@ -1,0 +1,96 @@
+//! Visits pages in the browser, and uses their controls while each is still loaded.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use super::Explorer;
+use crate::checks;
+use crate::discover::plan::{Job, Plan, Slot, Turn};
+use crate::observation::{Observation, Trail};
+use crate::page::Lens;
+use crate::site::http::Fetched;
+use crate::site::path_of;
+use crate::site::policy::Stance;
+use crate::site::risk::Risk;
+
+/// More would keep one tab at work while the others wait for the batch to end.
+const USED_AT_ONCE: usize = 24;
+/// For an earlier page of the same group, which has the first right to the controls that they share.
+const PATIENCE: Duration = Duration::from_millis(250);
+
+/// For each page of a batch: its scope, and its controls once it has been seen.
+type Claimed = RefCell<Vec<(String, Option<HashSet<Slot>>)>>;
+
+impl Explorer<'_> {
+    /// `None` for a page whose turn the deadline cut off. The uses wait in `self.early` until the plan asks for them.
+    pub(super) async fn visit(&mut self, pages: &[Fetched], stance: Stance) -> Vec<Option<Observation>> {
+        let (lab, lens) = (self.lab, self.lens(stance));
+        let claimed = Claimed::new(pages.iter().map(|it| (self.scope_of(it.ask.url.as_str()), None)).collect());
+        let visits = lab.each(pages.iter().enumerate(), async |(place, fetched)| {
+            let is_own = !self.share.is_elsewhere(&fetched.ask.url);
+            let (mut page, trail) = (None, Trail::to(path_of(&fetched.ask.url)));
+            let looking = if is_own { lens } else { Lens { axe: None, keys: false, ..lens } };
+            let seen = self.in_time(lab.observe_in(&mut page, &trail, looking)).await;
+            let mut jobs = seen.as_ref().map(|seen| self.jobs_on(fetched, seen)).unwrap_or_default();
+            claimed.borrow_mut()[place].1 = Some(jobs.iter().map(|job| job.slot.clone()).collect());
+            // A write would change the pages that are still to be visited, by the luck of timing.
+            jobs.retain(|job| job.risk == Risk::None && !(job.may_write && lab.site.policy.writes));
+            let mut uses = Vec::new();
+            let is_loaded = |page: &Option<crate::page::Page>| page.as_ref().is_some_and(|page| page.is_at(&trail));
+            if is_own && stance == Stance::Exploring && is_loaded(&page) {
+                for job in unclaimed(jobs, &claimed, place).await.into_iter().take(USED_AT_ONCE) {
+                    let used = self.in_time(lab.observe_in(&mut page, &job.trail, lens)).await;
+                    page.take_if(|_| used.is_none());
+                    uses.extend(used);
+                    if !is_loaded(&page) {
+                        break;
+                    }
+                }
+            }
+            lab.return_page(page.filter(|_| seen.is_some()));
+            (seen, uses)
+        });
+        let (seen, uses): (_, Vec<_>) = visits.await.into_iter().unzip();
+        self.early.extend(uses.into_iter().flatten());
+        seen
+    }
+
+    /// The jobs that the plan will make of this page's own controls, unless an earlier page has them too.
+    fn jobs_on(&self, fetched: &Fetched, seen: &Observation) -> Vec<Job> {
+        let site = &self.lab.site;
+        let is_plain = self.options.uses_pages()
+            && seen.breakdown.is_none()
+            && checks::disguised_not_found(site, fetched, seen.view.as_ref()).is_none();
+        let Some(view) = seen.view.as_ref().filter(|view| is_plain && view.url == fetched.ask.url.as_str()) else {
+            return Vec::new();
+        };
+        let mut plan = Plan::default();
+        plan.absorb(site, &seen.trail, view, &self.scope_of(&view.url), Turn::Plain);
+        let mut jobs = plan.take(Stance::Exploring, usize::MAX);
+        jobs.retain(|job| !job.slot.0.is_empty() && !self.plan.knows(&job.slot));
+        jobs.sort_by_key(|job| job.disturbs);
+        jobs
+    }
+}
+
+/// None at all, if that cannot be told soon.
+async fn unclaimed(mut jobs: Vec<Job>, claimed: &Claimed, place: usize) -> Vec<Job> {
+    let start = Instant::now();
+    while !jobs.is_empty() && start.elapsed() < PATIENCE {
+        let earlier: Option<Vec<HashSet<Slot>>> = {
+            let pages = claimed.borrow();
+            pages[..place]
+                .iter()
+                .filter(|(scope, _)| *scope == pages[place].0)
+                .map(|(_, slots)| slots.clone())
+                .collect()
+        };
+        if let Some(earlier) = earlier {
+            jobs.retain(|job| earlier.iter().all(|slots| !slots.contains(&job.slot)));
+            return jobs;
+        }
+        tokio::time::sleep(Duration::from_millis(5)).await;
+    }
+    Vec::new()
+}
