@@ -1,4 +1,4 @@
-"""The benchmark's app: 50 pages under one navigation, with two controls each."""
+"""The benchmarks' app: offices of 50 pages under one navigation. By default there is one, with two controls a page."""
 
 import argparse
 import json
@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qs, urlsplit
+from itertools import groupby
+from urllib.parse import parse_qs, quote, urlsplit
 
 SECTIONS = {
     "sales": ["orders", "quotes", "customers", "discounts", "returns", "leads", "contracts", "renewals", "territories"],
@@ -51,7 +52,7 @@ def fetch(name: str, page: str) -> Control:
     return Control(
         f'<button id="{name}">Total the {page}</button><p id="{name}-result" role="status"></p>',
         "click",
-        f'byId("{name}-result").textContent = await ask("/api/{page}/total");',
+        f'byId("{name}-result").textContent = await ask("/api/{quote(page)}/total");',
     )
 
 
@@ -61,7 +62,8 @@ def form(name: str, page: str) -> Control:
         f'<button>Comment on {page}</button></form><p id="{name}-result" role="status"></p>',
         "submit",
         "event.preventDefault(); const body = new URLSearchParams(new FormData(event.target));"
-        f' byId("{name}-result").textContent = await ask("/api/{page}/comments", {{method: "POST", body}});',
+        f' byId("{name}-result").textContent ='
+        f' await ask("/api/{quote(page)}/comments", {{method: "POST", body}});',
     )
 
 
@@ -87,35 +89,61 @@ def dialog(name: str, page: str) -> Control:
 
 
 KINDS: list[Callable[[str, str], Control]] = [toggle, fetch, form, select, dialog]
-SLOTS = [(page, KINDS[(2 * index + slot) % len(KINDS)]) for index, page in enumerate(PAGES) for slot in (0, 1)]
 # Without its listener a form still submits and a select still changes, so only these can be dead.
-BUTTONS = [(page, kind) for page, kind in SLOTS if kind in (toggle, fetch, dialog)]
+BUTTONS = (toggle, fetch, dialog)
+# An office's path and a page's controls have no digits, since the audit takes what differs by a number for records.
+OFFICES = ["", "lyon", "porto", "gent", "turku", "graz", "cork", "bern", "split", "malmo", "riga", "bari", "brno"]
+TOPICS = ["", "old", "new", "late", "open", "held", "sent", "lost"]
 
 
-def path_of(page: str) -> str:
-    return "/" if page == "home" else f"/{page}"
+@dataclass(frozen=True)
+class Slot:
+    office: str
+    page: str
+    kind: Callable[[str, str], Control]
+    topic: str
+
+    @property
+    def subject(self) -> str:
+        return " ".join(word for word in (self.office, self.topic, self.page) if word)
+
+
+def slots_of(offices: list[str], controls: int) -> list[Slot]:
+    return [
+        Slot(office, page, KINDS[(controls * index + slot) % len(KINDS)], TOPICS[slot // len(KINDS)])
+        for office in offices
+        for index, page in enumerate(PAGES)
+        for slot in range(controls)
+    ]
+
+
+def path_of(office: str, page: str) -> str:
+    return "/" + "/".join(part for part in (office, "" if page == "home" else page) if part)
 
 
 def amounts(page: str) -> list[int]:
     return [(sum(page.encode()) * (row + 7) * 37) % 9000 + 100 for row in range(12)]
 
 
-def navigation(label: str, pages: list[str]) -> str:
-    links = " ".join(f'<a href="{path_of(page)}">{page.title()}</a>' for page in pages)
-    return f'<nav aria-label="{label}">{links}</nav>' if pages else ""
+def navigation(label: str, links: dict[str, str]) -> str:
+    markup = " ".join(f'<a href="{path}">{name.title()}</a>' for name, path in links.items())
+    return f'<nav aria-label="{label}">{markup}</nav>' if links else ""
 
 
-def render(page: str, dead: int) -> str:
-    unwired = {BUTTONS[index * len(BUTTONS) // dead] for index in range(dead)}
+def render(office: str, page: str, slots: list[Slot], unwired: set[Slot], offices: list[str]) -> str:
     markup, listeners = [], []
-    for kind in (kind for owner, kind in SLOTS if owner == page):
-        name = f"{page}-{kind.__name__}"
-        control = kind(name, page)
+    for slot in slots:
+        name = f"{slot.subject.replace(' ', '-')}-{slot.kind.__name__}"
+        control = slot.kind(name, slot.subject)
         markup.append(f"<section>{control.markup}</section>")
-        if (page, kind) not in unwired:
+        if slot not in unwired:
             handler = f"async (event) => {{ {control.handler} }}"
             listeners.append(f'byId("{name}").addEventListener("{control.event}", {handler});')
     neighbours = next((pages for section, pages in SECTIONS.items() if page in (section, *pages)), [])
+    main_links = {name: path_of(office, name) for name in ("home", *SECTIONS)}
+    near_links = {name: path_of(office, name) for name in neighbours}
+    if page == "home":
+        near_links = {name: path_of(name, "home") for name in offices if name}
     rows = "".join(
         f"<tr><td>{page[:3].upper()}-{row + 101}</td><td>{REGIONS[row % len(REGIONS)]}</td><td>{amount:,}</td></tr>"
         for row, amount in enumerate(amounts(page))
@@ -123,7 +151,7 @@ def render(page: str, dead: int) -> str:
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{page.title()} · Back office</title><link rel="icon" href="data:,"><link rel="stylesheet" href="/style.css">
-</head><body><header>{navigation("Main", ["home", *SECTIONS])}{navigation("Section", neighbours)}</header>
+</head><body><header>{navigation("Main", main_links)}{navigation("Section", near_links)}</header>
 <main><h1>{page.title()}</h1>
 <p>This quarter's {page} records from all four regions. Amounts are in euros, and are final once the month closes.</p>
 {"".join(markup)}
@@ -139,11 +167,16 @@ class Site(ThreadingHTTPServer):
     # With the default of 5, parallel tabs overflow the queue and wait a second to connect again.
     request_queue_size = 128
 
-    def __init__(self, port: int, dead: int) -> None:
-        self.files = {path_of(page): ("text/html", render(page, dead)) for page in PAGES}
-        self.files["/style.css"] = ("text/css", STYLE)
-        for page in PAGES:
-            self.files[f"/api/{page}/total"] = message(f"The total is {sum(amounts(page)):,} euros.")
+    def __init__(self, port: int, offices: list[str], slots: list[Slot], unwired: set[Slot]) -> None:
+        self.files = {"/style.css": ("text/css", STYLE)}
+        self.comments: set[str] = set()
+        for (office, page), group in groupby(slots, lambda slot: (slot.office, slot.page)):
+            own = list(group)
+            self.files[path_of(office, page)] = ("text/html", render(office, page, own, unwired, offices))
+            for slot in own:
+                api = f"/api/{quote(slot.subject)}"
+                self.files[f"{api}/total"] = message(f"The total is {sum(amounts(page)):,} euros.")
+                self.comments.add(f"{api}/comments")
         super().__init__(("127.0.0.1", port), Handler)
 
 
@@ -166,7 +199,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         fields = parse_qs(self.rfile.read(int(self.headers.get("Content-Length", 0))).decode(errors="replace"))
-        if self.path not in (f"/api/{page}/comments" for page in PAGES):
+        if self.path not in self.server.comments:
             self.not_found()
         elif "comment" in fields:
             self.answer(200, *message(f"Noted: {fields['comment'][0]}"))
@@ -198,11 +231,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("port", type=int)
     parser.add_argument("--dead", type=int, default=0, metavar="N", help="leave N buttons without a handler")
+    sizes = range(len(PAGES), len(PAGES) * len(OFFICES) + 1, len(PAGES))
+    parser.add_argument("--pages", type=int, default=sizes[0], choices=sizes, metavar="N", help="a multiple of 50")
+    counts = range(1, len(KINDS) * len(TOPICS) + 1)
+    parser.add_argument("--controls", type=int, default=2, choices=counts, metavar="N", help="on each page; default: 2")
     options = parser.parse_args()
-    if not 0 <= options.dead <= len(BUTTONS):
-        parser.error(f"--dead must be from 0 to {len(BUTTONS)}")
+    offices = OFFICES[: options.pages // len(PAGES)]
+    slots = slots_of(offices, options.controls)
+    buttons = [slot for slot in slots if slot.kind in BUTTONS]
+    if not 0 <= options.dead <= len(buttons):
+        parser.error(f"--dead must be from 0 to {len(buttons)}")
+    unwired = {buttons[index * len(buttons) // options.dead] for index in range(options.dead)}
     try:
-        site = Site(options.port, options.dead)
+        site = Site(options.port, offices, slots, unwired)
     except (OSError, OverflowError) as error:
         parser.error(f"cannot listen on port {options.port}: {error}")
     with site, suppress(KeyboardInterrupt):

@@ -1,4 +1,4 @@
-//! No way out of an audit leaves the app or the browser running.
+//! No way out of an audit leaves the app or the browser running, a profile on the disk, or the ledger damaged.
 
 use std::process::Command;
 
@@ -30,23 +30,29 @@ fn descendants(of: i32, table: &[Process]) -> Vec<Process> {
     children.flat_map(|child| descendants(child.pid, table).into_iter().chain([child.clone()])).collect()
 }
 
-/// Ends an audit once it is under way, and fails if anything that it started lives on.
-fn end_audit(end: impl FnOnce(Pid)) -> Outcome {
+/// Ends an audit once it is under way, and fails if anything that it started is left.
+fn end_audit(end: impl FnOnce(Pid, &[Process])) -> Outcome {
     // The app has a child of its own that ignores polite requests to stop.
     let start = "(trap '' TERM INT HUP; exec sleep 900) &\npython3 tiny_app.py \"$1\"\n";
     let project = Project::app("tiny").file("start.sh", start);
     let config = project.read("reflexion.toml").replace("python3 tiny_app.py", "sh start.sh");
-    let project = project.file("reflexion.toml", &config);
+    let scratch = tempfile::tempdir().unwrap();
+    let project = project.file("reflexion.toml", &config).env("TMPDIR", scratch.path());
+    let left_behind = || Vec::from_iter(std::fs::read_dir(scratch.path()).unwrap().map(|entry| entry.unwrap().path()));
+    project.run(&["audit", "--only", "qa"]);
+    let earlier_requests = project.requests().len();
 
     let audit = project.start(&["audit", "--only", "ux"]);
     let mut started = Vec::new();
     let under_way = eventually(|| {
         started = descendants(audit.pid().as_raw(), &living());
         let runs = |name: &str| started.iter().any(|process| process.command.to_lowercase().contains(name));
-        runs("sleep") && runs("chrom") && !project.requests().is_empty()
+        let visits = project.requests().into_iter().skip(earlier_requests).filter(|request| request["path"] == "/");
+        runs("sleep") && runs("chrom") && visits.count() > 3
     });
     assert!(under_way, "the app and the browser never ran together");
-    end(audit.pid());
+    assert!(!left_behind().is_empty(), "the profile is somewhere else");
+    end(audit.pid(), &started);
     let outcome = audit.finish();
 
     let survivors = || {
@@ -59,28 +65,47 @@ fn end_audit(end: impl FnOnce(Pid)) -> Outcome {
         let stopped = kill(Pid::from_raw(process.pid), Signal::SIGKILL);
         format!("{} ({}) was left running; stopping it: {stopped:?}", process.command, process.pid)
     }));
+    assert!(eventually(|| left_behind().is_empty()), "left behind: {:?}", left_behind());
+    project.run(&["ledger", "verify"]).exits(0);
     outcome
 }
 
 #[test]
 fn a_finished_audit_leaves_no_process() {
-    end_audit(|_| ()).exits(1);
+    end_audit(|_, _| ()).exits(1);
 }
 
 #[test]
 fn ctrl_c_leaves_no_process_and_is_no_pass() {
     // A terminal signals the whole foreground group.
-    let outcome = end_audit(|audit| killpg(audit, Signal::SIGINT).unwrap());
+    let outcome = end_audit(|audit, _| killpg(audit, Signal::SIGINT).unwrap());
     assert_ne!(outcome.code, Some(0), "{}", outcome.said());
 }
 
 #[test]
 fn sigterm_leaves_no_process_and_is_no_pass() {
-    let outcome = end_audit(|audit| kill(audit, Signal::SIGTERM).unwrap());
+    let outcome = end_audit(|audit, _| kill(audit, Signal::SIGTERM).unwrap());
     assert_ne!(outcome.code, Some(0), "{}", outcome.said());
 }
 
 #[test]
 fn sigkill_leaves_no_process() {
-    assert_eq!(end_audit(|audit| kill(audit, Signal::SIGKILL).unwrap()).code, None);
+    assert_eq!(end_audit(|audit, _| kill(audit, Signal::SIGKILL).unwrap()).code, None);
+}
+
+#[test]
+fn sigkill_of_the_whole_group_leaves_no_process() {
+    assert_eq!(end_audit(|audit, _| killpg(audit, Signal::SIGKILL).unwrap()).code, None);
+}
+
+#[test]
+fn a_browser_that_is_killed_fails_the_audit() {
+    let outcome = end_audit(|_, started| {
+        let is_browser = |process: &&Process| process.command.to_lowercase().contains("chrom");
+        let is_first = |process: &&Process| !started.iter().filter(is_browser).any(|other| other.pid == process.parent);
+        for process in started.iter().filter(is_browser).filter(is_first) {
+            kill(Pid::from_raw(process.pid), Signal::SIGKILL).unwrap();
+        }
+    });
+    outcome.exits(3).says("the browser stopped");
 }

@@ -1,17 +1,27 @@
 //! Real mouse and keyboard input: the page sees trusted events and the browser's default actions.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use serde_json::json;
 
 use crate::keys::Chord;
 use crate::{Error, Result, Tab};
 
 impl Tab {
+    /// Moves the mouse off the page at once. `None` if it is not on it.
+    pub fn lift_mouse(&self) -> Option<impl Future<Output = Result<serde_json::Value>> + use<>> {
+        let away = json!({"type": "mouseMoved", "x": -1, "y": -1});
+        self.has_mouse.swap(false, Relaxed).then(|| self.call("Input.dispatchMouseEvent", away))
+    }
+
     pub async fn hover(&self, (x, y): (f64, f64)) -> Result<()> {
+        self.has_mouse.store(true, Relaxed);
         self.call("Input.dispatchMouseEvent", json!({"type": "mouseMoved", "x": x, "y": y})).await.map(drop)
     }
 
     /// Presses and releases `button` (`left` or `right`), `times` times in a row.
     pub async fn click(&self, (x, y): (f64, f64), button: &str, times: u32) -> Result<()> {
+        self.has_mouse.store(true, Relaxed);
         for count in 1..=times {
             for kind in ["mousePressed", "mouseReleased"] {
                 let event = json!({"type": kind, "x": x, "y": y, "button": button, "clickCount": count});

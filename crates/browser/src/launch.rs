@@ -23,8 +23,10 @@ const CANDIDATES: &[&str] = &[
     "google-chrome",
     "google-chrome-stable",
     "microsoft-edge",
+    "microsoft-edge-stable",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
 ];
 
 const FLAGS: &[&str] = &[
@@ -89,7 +91,7 @@ pub fn find() -> Result<PathBuf> {
         }),
         None => CANDIDATES.iter().find_map(|name| which::which(name).ok()).ok_or_else(|| {
             Error::NotFound(format!(
-                "no Chromium or Chrome was found; install one (`apt install chromium`) or set {BROWSER_VARIABLE}"
+                "no Chromium or Chrome was found; install one (`apt install chromium`, `brew install google-chrome`) or set {BROWSER_VARIABLE}"
             ))
         }),
     }
@@ -120,6 +122,8 @@ impl Process {
             .args(geteuid().is_root().then_some("--no-sandbox"))
             // Its scratch files go where they are removed with the profile.
             .env("TMPDIR", profile.path())
+            // Its crash handler would make a folder in the user's home.
+            .env("BREAKPAD_DUMP_LOCATION", profile.path())
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(std::fs::File::create(profile.path().join("stderr"))?)
@@ -139,7 +143,12 @@ impl Process {
 
     pub fn last_words(&self) -> String {
         let output = std::fs::read_to_string(self.profile.path().join("stderr")).unwrap_or_default();
-        output.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it printed nothing").to_owned()
+        // A stack trace follows the line that says why.
+        let fatal = output.lines().find(|line| line.contains(":FATAL:"));
+        fatal
+            .or_else(|| output.lines().rfind(|line| !line.trim().is_empty()))
+            .unwrap_or("it printed nothing")
+            .to_owned()
     }
 }
 

@@ -1,6 +1,7 @@
 //! One isolated tab.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -39,6 +40,7 @@ pub struct Cookie {
 #[derive(Default)]
 struct Shared {
     activity: Activity,
+    address: String,
     confirms: bool,
     workers: Vec<String>,
     /// What has been evaluated in the workers of this page, for those that start later.
@@ -52,6 +54,7 @@ pub struct Tab {
     target: String,
     session: String,
     shared: Arc<Mutex<Shared>>,
+    pub(crate) has_mouse: AtomicBool,
 }
 
 /// A browser context. Dropping it closes its tabs, frozen ones too.
@@ -82,7 +85,8 @@ impl Tab {
         let session = text(&session["sessionId"]).to_owned();
         keeper.set_window(&target, Window::Tab(None));
 
-        let tab = Self { connection, keeper, context, target, session, shared: Arc::default() };
+        let tab =
+            Self { connection, keeper, context, target, session, shared: Arc::default(), has_mouse: false.into() };
         tab.listen(worker_script.unwrap_or_default().to_owned());
         let (width, height) = VIEWPORT;
         // The real window is small, and emulation leaves its size showing.
@@ -116,6 +120,13 @@ impl Tab {
             let mut shared = shared.lock();
             shared.activity.record(method, event, &target);
             match method {
+                "Page.frameNavigated" if event["frame"]["id"] == *target => {
+                    shared.address =
+                        format!("{}{}", text(&event["frame"]["url"]), text(&event["frame"]["urlFragment"]));
+                }
+                "Page.navigatedWithinDocument" if event["frameId"] == *target => {
+                    shared.address = text(&event["url"]).to_owned();
+                }
                 "Network.loadingFailed" => {
                     let why = keeper.take_reason(text(&event["requestId"]));
                     if let Some(request) = shared.activity.request(event) {
@@ -209,6 +220,11 @@ impl Tab {
             let params = json!({"expression": expression});
             let _ = self.connection.call(&worker, "Runtime.evaluate", params, Duration::from_secs(1)).await;
         }
+    }
+
+    /// What the address bar shows.
+    pub fn address(&self) -> String {
+        self.shared.lock().address.clone()
     }
 
     pub fn has_workers(&self) -> bool {

@@ -163,15 +163,11 @@ impl Page {
         match control.kind {
             Kind::Scroll | Kind::Event => self.tell("trigger", json!([])).await,
             Kind::Select => {
-                self.tell("focus", json!([""])).await?;
-                if self.ask::<bool>("nextOptionIsSafe", json!([])).await? {
+                if self.ask::<bool>("beginChoice", json!([])).await? {
                     self.tab.press("ArrowDown").await?;
+                    self.tell("finishChoice", json!([])).await?;
                 }
-                if self.ask::<bool>("valueChanged", json!([])).await? {
-                    Ok(())
-                } else {
-                    self.tell("fillChosen", json!([null])).await
-                }
+                Ok(())
             }
             Kind::Field => {
                 let Some(text) = self.ask::<Option<String>>("fillChosen", json!([self.password()])).await? else {

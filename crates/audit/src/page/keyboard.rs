@@ -48,6 +48,12 @@ pub struct Stop {
     plainly_shown: bool,
 }
 
+#[derive(Deserialize)]
+struct Stride {
+    stops: Vec<Stop>,
+    done: bool,
+}
+
 fn is_help(stop: &Stop) -> bool {
     pattern!(r"(?i)\b(help|how to|keyboard|shortcuts?)\b").is_match(&stop.locator.label)
 }
@@ -60,7 +66,8 @@ impl Page {
         self.ask("focusStop", json!([])).await
     }
 
-    /// With `seen`, a header or menu that has been walked on another page is stepped over.
+    /// With `seen`, a header or menu that has been walked on another page is stepped over, and the focus is moved
+    /// without keys where no script listens.
     pub async fn walk(&mut self, seen: Option<&Seen>) -> Result<Walk> {
         self.at = None;
         let mut walk: Walk = self.ask("beginWalk", json!([])).await?;
@@ -68,7 +75,7 @@ impl Page {
             return Ok(walk);
         }
         if let (Some(seen), Some(lead_in)) = (seen, walk.lead_in.take())
-            && !seen.lock().insert(lead_in)
+            && !seen.is_new(lead_in)
         {
             self.tell("skipLeadIn", json!([])).await?;
         }
@@ -76,7 +83,19 @@ impl Page {
         let mut left_at = None;
         let mut inner_presses = 0;
         walk.cut_short = true;
+        let mut may_stride = seen.is_some();
         for _ in 0..MAX_STOPS {
+            if may_stride {
+                let Stride { stops, done } =
+                    self.ask("stride", json!([MAX_STOPS.saturating_sub(walk.stops.len())])).await?;
+                // A page that listens to every stop would be asked in vain before each.
+                may_stride = !stops.is_empty() || walk.stops.len() % 8 != 7;
+                walk.stops.extend(stops);
+                walk.cut_short = !done;
+                if done || walk.stops.len() >= MAX_STOPS {
+                    break;
+                }
+            }
             let Some(stop) = self.press_and_look("Tab").await? else {
                 if left_at.replace(walk.stops.len()).is_some()
                     || self.ask::<usize>("missedStops", json!([])).await? == 0

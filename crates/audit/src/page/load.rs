@@ -1,5 +1,6 @@
 //! Loads a page from fresh state, and knows when it is ready without sleeping for it.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use reflexion_browser::{Activity, Error, Request, Result};
@@ -8,7 +9,9 @@ use serde_json::json;
 use url::Url;
 
 use super::Page;
-use crate::observation::{Exchange, Missing, ScriptError, Traffic, is_telemetry};
+use crate::observation::{Exchange, Missing, Observation, ScriptError, Traffic, Trail, is_telemetry};
+use crate::site::policy::is_safe;
+use crate::site::session::Session;
 use crate::site::shape;
 
 const POLL: Duration = Duration::from_millis(4);
@@ -71,8 +74,8 @@ impl Page {
             self.tab.navigate("about:blank", self.site.patience()).await?;
         }
         // Left where it was, the mouse would hover over whatever comes to lie there.
-        drop(self.tab.call("Input.dispatchMouseEvent", json!({"type": "mouseMoved", "x": -1, "y": -1})));
-        let session = self.session.clone().unwrap_or_else(|| self.site.session.lock().clone());
+        drop(self.tab.lift_mouse());
+        let session = self.session();
         let origin = url.origin().ascii_serialization();
         // Done as the new document starts, since the old one may still write as it goes.
         let reset = format!(
@@ -94,7 +97,36 @@ impl Page {
         }
         drop(self.tab.call("Page.removeScriptToEvaluateOnNewDocument", script));
         navigated?;
-        self.await_ready(thorough).await
+        self.await_ready(thorough).await?;
+        if self.explores {
+            unless_navigated(self.tell("beginJournal", json!([])).await)?;
+        }
+        Ok(())
+    }
+
+    fn session(&self) -> Arc<Session> {
+        self.session.clone().unwrap_or_else(|| self.site.session.lock().clone())
+    }
+
+    /// Brings the page back to how it was loaded, if that is sure to be the same as a load: see `js/undo.js`.
+    pub(super) async fn undo(&mut self, seen: &Observation) -> Result<()> {
+        let sent = || seen.traffic.exchanges.iter().filter(|exchange| exchange.caused);
+        // After a write, a load may show more.
+        let wrote = sent().any(|it| !is_safe(&it.request.method) && it.request.withheld.is_none());
+        if !self.explores || wrote || self.tab.has_workers() || seen.breakdown.is_some() {
+            return Ok(());
+        }
+        if let Some(lifted) = self.tab.lift_mouse() {
+            lifted.await?;
+        }
+        if unless_navigated(self.ask("undo", json!([])).await)? == Some(true) {
+            if sent().next().is_some() {
+                let origin = self.site.start.origin().ascii_serialization();
+                self.tab.reset_storage(&origin, &self.session().cookies).await?;
+            }
+            (self.at, self.dismissed) = (Some(Trail::to(&seen.trail.path)), false);
+        }
+        Ok(())
     }
 
     pub(super) async fn wait_for(&self, limit: Duration, done: impl Fn(&Activity) -> bool) -> bool {

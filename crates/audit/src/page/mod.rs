@@ -6,6 +6,7 @@ mod keyboard;
 mod load;
 mod login;
 mod second_look;
+mod seen;
 mod steps;
 mod view;
 mod visit;
@@ -22,9 +23,10 @@ pub use self::dialog::DialogProbe;
 pub use self::exercise::{DISABLED, HIDDEN, Input, Manner};
 pub use self::keyboard::{Stop, Walk};
 pub use self::load::stays_open;
+pub use self::seen::Seen;
 pub use self::steps::{EmptyList, Pressed, Purpose};
 pub use self::view::*;
-pub use self::visit::{Lens, NOT_FOUND_AGAIN, Seen};
+pub use self::visit::{Lens, NOT_FOUND_AGAIN};
 pub use self::wcag::{AxeNode, AxeResult};
 use crate::observation::{Missing, Trail};
 use crate::site::Site;
@@ -42,6 +44,8 @@ const AGENT_SOURCE: &str = scripts!(
     "causes",
     "effects",
     "handlers",
+    "purity",
+    "undo",
     "controls",
     "sampling",
     "inventory",
@@ -50,6 +54,7 @@ const AGENT_SOURCE: &str = scripts!(
     "dialogs",
     "keyboard",
     "content",
+    "likeness",
     "axe",
     "action",
     "steps",
@@ -70,6 +75,8 @@ pub struct Page {
     /// The page has timers or sockets, so it may change by itself.
     lively: bool,
     awaits_pollers: bool,
+    /// It may take shortcuts, such as undoing a use in place of a load. Verification takes none.
+    explores: bool,
     /// Something has been dismissed since the load, to get at a control behind it.
     dismissed: bool,
     stance: Stance,
@@ -90,6 +97,7 @@ impl Page {
             missing: Missing::default(),
             lively: false,
             awaits_pollers: false,
+            explores: false,
             dismissed: false,
             stance: Stance::Exploring,
             broken: false,
@@ -122,6 +130,10 @@ impl Page {
     /// Makes the next observation start from a fresh load.
     pub fn forget_state(&mut self) {
         self.at = None;
+    }
+
+    pub fn is_at(&self, trail: &Trail) -> bool {
+        self.at.as_ref() == Some(trail)
     }
 
     pub fn site(&self) -> &Site {

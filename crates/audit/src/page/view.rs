@@ -43,6 +43,8 @@ pub struct View {
     pub revealed: Option<String>,
     /// How many tab stops came with it.
     pub revealed_stops: usize,
+    /// A script may notice changes to the document, so none can be undone.
+    pub watched: bool,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -205,6 +207,8 @@ pub struct Control {
     /// The source of its own handlers, and of the global functions that they call.
     pub handler: String,
     pub delegated: bool,
+    /// Its handlers keep no state outside the document, so its use can likely be undone.
+    pub pure: bool,
     /// A listener further up mentions its id, class or data, or sits on a box right around it.
     pub delegated_by_name: bool,
     pub fault: Option<InlineFault>,

@@ -1,9 +1,7 @@
 //! Follows a trail and records all that the checks need, in one pass.
 
-use std::collections::HashSet;
 use std::time::Instant;
 
-use parking_lot::Mutex;
 use reflexion_browser::{Error, Result};
 use reflexion_core::{Angle, Locator};
 use serde_json::json;
@@ -11,14 +9,11 @@ use url::Url;
 
 use super::exercise::Manner;
 use super::load::unless_navigated;
-use super::{KeyboardAccess, Kind, Page, View};
+use super::{KeyboardAccess, Kind, Page, Seen, View};
 use crate::observation::{Action, Breakdown, Observation, Trail, Use};
 use crate::site::policy::Stance;
 
 pub const NOT_FOUND_AGAIN: &str = "it was not there when the page was loaded again";
-
-/// Digests of the states that have been examined, so that none is examined twice.
-pub type Seen = Mutex<HashSet<String>>;
 
 /// What to record besides the page, its traffic and the action's effects.
 #[derive(Clone, Copy)]
@@ -51,7 +46,7 @@ impl Lens<'_> {
     };
 
     fn is_new(&self, state: String) -> bool {
-        self.seen.is_none_or(|seen| seen.lock().insert(state))
+        self.seen.is_none_or(|seen| seen.is_new(state))
     }
 }
 
@@ -59,6 +54,11 @@ impl Page {
     /// Brings the tab into a state from a fresh load. False if a control on the way could not be used.
     pub async fn reach(&mut self, trail: &Trail, thorough: bool) -> Result<bool> {
         self.load(&trail.path, thorough).await?;
+        self.follow(trail).await
+    }
+
+    /// Like [`Self::reach`], on a page that is as it was loaded.
+    async fn follow(&mut self, trail: &Trail) -> Result<bool> {
         for locator in &trail.uses {
             if !matches!(self.use_control(locator, Manner::PLAIN).await?, Some(Action { result: Use::Done(_), .. })) {
                 return Ok(false);
@@ -72,10 +72,15 @@ impl Page {
         let mut seen = Observation::new(trail.clone(), self.site.url(&trail.path), Angle::Browser);
         self.set_stance(lens.stance);
         self.awaits_pollers = lens.awaits_pollers;
+        self.explores = lens.seen.is_some();
         let recorded = match trail.split_last() {
             None => self.survey(&mut seen, lens).await,
             Some((before, locator)) => self.exercise(&before, locator, &mut seen, lens).await,
         };
+        // The record is whole, whatever becomes of the page now.
+        if recorded.is_ok() && self.at.is_none() && self.undo(&seen).await.is_err() {
+            self.broken = true;
+        }
         if let Err(error) = recorded {
             self.at = None;
             self.broken = matches!(error, Error::Crashed | Error::Unresponsive | Error::Gone);
@@ -105,7 +110,7 @@ impl Page {
 
     pub async fn scan(&mut self) -> Result<View> {
         for _ in 0..3 {
-            match unless_navigated(self.ask("scan", json!([])).await)? {
+            match unless_navigated(self.ask("scan", json!([self.explores])).await)? {
                 Some(view) => return Ok(view),
                 None => self.await_ready(false).await?,
             }
@@ -139,7 +144,10 @@ impl Page {
             self.tell("prune", json!([])).await?;
         }
         if let Some(source) = lens.axe {
-            seen.axe = Some(self.run_axe(source, false, lens.axe_rule).await?);
+            seen.axe = Some(match lens.seen {
+                Some(known) => self.run_axe_on_new(source, known).await?,
+                None => self.run_axe(source, false, lens.axe_rule).await?,
+            });
         }
         if let Some(control) = behind.filter(|_| lens.axe.is_some() || lens.keys) {
             self.choose(&control.locator).await?;
@@ -161,14 +169,14 @@ impl Page {
         seen: &mut Observation,
         lens: Lens<'_>,
     ) -> Result<()> {
-        let undisturbed = self.at.as_ref() == Some(before) && !lens.patient;
+        let as_loaded = self.explores && self.is_at(&Trail::to(&before.path));
+        let undisturbed = !lens.patient && (self.is_at(before) || (as_loaded && self.follow(before).await?));
         let mut action = None;
         // Some controls only come with a timer, which a quick load does not wait for.
         for (attempt, thorough) in [lens.patient, true].into_iter().enumerate() {
             if (undisturbed && attempt == 0) || self.reach(before, thorough).await? {
                 seen.started = Instant::now();
-                seen.url = Url::parse(&self.tab.evaluate::<String>("location.href", Default::default()).await?)
-                    .unwrap_or(seen.url.clone());
+                seen.url = Url::parse(&self.tab.address()).unwrap_or(seen.url.clone());
                 seen.reached = true;
                 action = self.use_control(locator, Manner { patient: lens.patient, ..Manner::PLAIN }).await?;
             }

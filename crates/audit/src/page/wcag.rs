@@ -1,13 +1,14 @@
 //! Runs axe-core in the page.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use reflexion_browser::Result;
 use reflexion_core::Locator;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::Page;
+use super::{Page, Seen};
 
 /// axe is slow on a large page, and that is no sign of a frozen one.
 const EXTRA_TIME: Duration = Duration::from_secs(45);
@@ -17,6 +18,8 @@ pub struct AxeResult {
     pub violations: Vec<AxeNode>,
     /// What axe could not decide.
     pub unsure: Vec<AxeNode>,
+    #[serde(default)]
+    lessons: HashMap<String, Value>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -37,10 +40,27 @@ pub struct AxeNode {
 impl Page {
     /// Runs every WCAG 2.2 A and AA rule, or just `rule`, on the page or on what the last action revealed.
     pub(super) async fn run_axe(&self, source: &str, revealed_only: bool, rule: Option<&str>) -> Result<AxeResult> {
-        if !self.ask::<bool>("hasAxe", json!([])).await? {
-            // Its own `define` and `module` keep it from registering with the page's module loader.
-            self.tab.evaluate::<()>(&format!("((define, module) => {{{source}\n}})()"), EXTRA_TIME).await?;
-        }
+        self.load_axe(source).await?;
         self.ask_slowly("runAxe", json!([revealed_only, rule]), EXTRA_TIME).await
+    }
+
+    /// Like [`Self::run_axe`] on the whole page, but an element that is like one judged before takes its verdicts.
+    pub(super) async fn run_axe_on_new(&self, source: &str, seen: &Seen) -> Result<AxeResult> {
+        let likenesses: Vec<Option<String>> = self.ask_slowly("listLikenesses", json!([]), EXTRA_TIME).await?;
+        let known = seen.recall(likenesses.iter().flatten());
+        if known.len() < likenesses.len() {
+            self.load_axe(source).await?;
+        }
+        let mut result: AxeResult = self.ask_slowly("runAxeOnNew", json!([known]), EXTRA_TIME).await?;
+        seen.learn(std::mem::take(&mut result.lessons));
+        Ok(result)
+    }
+
+    async fn load_axe(&self, source: &str) -> Result<()> {
+        if self.ask::<bool>("hasAxe", json!([])).await? {
+            return Ok(());
+        }
+        // Its own `define` and `module` keep it from registering with the page's module loader.
+        self.tab.evaluate::<()>(&format!("((define, module) => {{{source}\n}})()"), EXTRA_TIME).await
     }
 }

@@ -8,6 +8,7 @@ function instrument(win) {
   if (!Object.hasOwn(win, AGENT)) {
     Object.defineProperty(win, AGENT, { value: agent });
     followInput(win);
+    followHandlers(win);
     followErrors(win);
     watchEvents(win);
     watchNavigation(win);
@@ -49,6 +50,8 @@ const agent = {
   settle,
   outcome,
   runAxe,
+  runAxeOnNew,
+  listLikenesses,
   focusStop,
   stylesShowFocus,
   missedStops,
@@ -70,20 +73,25 @@ const agent = {
   emptyLists: () => quietly(emptyLists),
   chosenControl: () => chosen.control,
   isTicked: () => chosen.control.checked ?? chosen.control.matches("[aria-checked=true], [aria-pressed=true]"),
-  scan: () =>
+  /** @param {boolean} samples Whether links may be left out that repeat others. */
+  scan: (samples) =>
     quietly(() => {
       finishAnimations();
       const elements = allElements();
       chosen.option = null;
-      scanCache.active = true;
-      try {
+      return whileReading(() => {
         const revealedStops = revealedRoots()
           .flatMap((root) => [root, ...allElements(root)])
           .filter(isTabbable).length;
-        return { ...readContent(elements), ...scanControls(elements), revealed: revealedStructure(), revealedStops };
-      } finally {
-        Object.assign(scanCache, { active: false, dialogs: null });
-      }
+        const revealed = revealedStructure();
+        return {
+          ...readContent(elements, samples),
+          ...scanControls(elements, samples),
+          revealed,
+          revealedStops,
+          watched: isWatched(),
+        };
+      });
     }),
   /** What the page has reported since the last action began. */
   troubles: () => ({
@@ -100,7 +108,7 @@ const agent = {
       const el = (chosen.control = chosen.option?.closest("select") ?? found);
       const kind = el && (kindOf(el) ?? "hover");
       chosen.value = el?.value ?? null;
-      return el && describeControl(el, kind, groupOf(el, kind));
+      return el && whileReading(() => describeControl(el, kind, groupOf(el, kind)));
     }),
   /** @param {boolean} wholePage */
   countFields: (wholePage) => quietly(() => (chosen.fields = fieldsFeeding(chosen.control, wholePage)).length),
@@ -127,9 +135,15 @@ const agent = {
     chosen.control.type !== "file" &&
     !chosen.control.multiple &&
     (pick(chosen.control, chosen.value), true),
-  valueChanged: () => chosen.control.value !== chosen.value,
-  /** Whether the arrow key would choose the option that `fillChosen` would. */
-  nextOptionIsSafe: () => otherOption(chosen.control) === chosen.control.options[chosen.control.selectedIndex + 1],
+  /** Chooses another option, unless a key has. */
+  finishChoice: () => void (chosen.control.value !== chosen.value || agent.fillChosen(null)),
+  /** True if the arrow key will choose the option that `fillChosen` would; if not, it has been chosen. */
+  beginChoice() {
+    agent.focus("");
+    const isNext = otherOption(chosen.control) === chosen.control.options[chosen.control.selectedIndex + 1];
+    if (!isNext) agent.finishChoice();
+    return isNext;
+  },
   /** Takes the focus out of its field, as the action's doing. */
   leave() {
     enter(state.action?.cause ?? "input");
@@ -215,11 +229,15 @@ const agent = {
         ),
       );
   },
+  beginJournal: () => quietly(beginJournal),
+  undo: () => quietly(undo),
   hasAxe: () => !!page.axe?.run,
   prune: () => quietly(pruneRepeats),
+  /** @param {number} most */
+  stride: (most) => quietly(() => stride(most)),
   beginWalk() {
     arm(null, false);
-    return quietly(beginWalk);
+    return quietly(() => whileReading(beginWalk));
   },
   /** @param {string} selector */
   dialogStatus: (selector) => quietly(() => dialogStatus(selector)),

@@ -40,18 +40,20 @@ function suspectTexts(elements) {
   return found;
 }
 
-/** @param {El[]} elements */
-function linksIn(elements) {
+/** @param {El[]} elements @param {number} mostOfShape */
+function linksIn(elements, mostOfShape) {
   const perShape = new Map();
   const links = new Map();
   for (const el of elements) {
-    if (!el.matches("a[href], area[href]") || links.size >= MAX_LINKS) continue;
+    // Whatever a sample can hold must be found again when a fault is verified.
+    if (!el.matches("a[href], area[href]") || links.size >= (mostOfShape < Infinity ? MAX_LINKS : MAX_LINKS * 10))
+      continue;
     const url = URL.parse(el.getAttribute("href"), el.baseURI);
     if (!url || !/^https?:$/.test(url.protocol) || /^#!?$/.test(el.getAttribute("href")) || links.has(url.href))
       continue;
     const shape = withoutNumbers(url.href);
     perShape.set(shape, (perShape.get(shape) ?? 0) + 1);
-    if (perShape.get(shape) > MAX_LINKS_PER_SHAPE) continue;
+    if (perShape.get(shape) > mostOfShape) continue;
     const scripted =
       handlersOf(el, CLICK_EVENTS).length > 0 || el.matches("[data-method], [data-turbo-method], [data-confirm]");
     links.set(url.href, { url: url.href, locator: locatorOf(el), scripted, guarded: isGuarded(el) });
@@ -59,8 +61,8 @@ function linksIn(elements) {
   return [...links.values()];
 }
 
-/** @param {El[]} elements */
-function readContent(elements) {
+/** @param {El[]} elements @param {boolean} samples */
+function readContent(elements, samples) {
   const lines = visibleLines(elements);
   const main = /** @type {El} */ (document.querySelector("main, [role=main]")) ?? document.body;
   const images = elements.filter((el) => el.localName === "img" && el.getAttribute("src") && isRendered(el));
@@ -88,7 +90,7 @@ function readContent(elements) {
           .map((el) => el.getAttribute("class") ?? "")
           .join(""),
     ),
-    links: linksIn(elements),
+    links: linksIn(elements, samples ? MAX_LINKS_PER_SHAPE : Infinity),
     anchors: elements
       .slice(0, 20_000)
       .flatMap((el) => [el.getAttribute("id"), el.localName === "a" && el.getAttribute("name")])

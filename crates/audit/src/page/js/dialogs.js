@@ -19,22 +19,18 @@ function dimmingLayer() {
 }
 
 /** Outermost dialogs on show. @returns {El[]} */
-function openDialogs() {
-  if (scanCache.dialogs) return scanCache.dialogs;
+const openDialogs = () => onceWhileReading(findDialogs, null, findDialogs);
+
+function findDialogs() {
   const marked = allElements().filter((el) => el.matches(DIALOG) && isVisible(el) && isOpaque(el));
   const layer = dimmingLayer();
   const unmarked =
     layer && textOf(layer) && !marked.some((dialog) => within(dialog, layer) || within(layer, dialog)) ? [layer] : [];
-  const dialogs = [
+  return [
     ...marked.filter((dialog) => !marked.some((outer) => outer !== dialog && within(dialog, outer))),
     ...unmarked,
   ];
-  if (scanCache.active) scanCache.dialogs = dialogs;
-  return dialogs;
 }
-
-/** Saves looking for dialogs once per control while the page cannot change. @type {{active: boolean, dialogs: El[] | null}} */
-const scanCache = { active: false, dialogs: null };
 
 /** @param {El} dialog */
 const isModal = (dialog) =>

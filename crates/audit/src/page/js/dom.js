@@ -50,7 +50,10 @@ function isRendered(el) {
 }
 
 /** Whether a user can bring the element into sight by scrolling alone. @param {El} el @returns {boolean} */
-function isVisible(el) {
+const isVisible = (el) => onceWhileReading(isVisible, el, () => canBeSeen(el));
+
+/** @param {El} el @returns {boolean} */
+function canBeSeen(el) {
   if (!isRendered(el)) return false;
   // Clipped to nothing is how text and native fields are kept for screen readers alone.
   const { clip, clipPath } = styleOf(el);
@@ -134,7 +137,10 @@ function stableId(el) {
 }
 
 /** @param {El} el @returns {string} */
-function selectorOf(el) {
+const selectorOf = (el) => onceWhileReading(selectorOf, el, () => buildSelector(el));
+
+/** @param {El} el @returns {string} */
+function buildSelector(el) {
   const root = el.getRootNode();
   const steps = [];
   for (let node = el; node; node = node.parentElement) {
@@ -182,7 +188,10 @@ function textOf(el) {
 }
 
 /** What a user would call the element. @param {El} el @returns {string} */
-function labelOf(el) {
+const labelOf = (el) => onceWhileReading(labelOf, el, () => findLabel(el));
+
+/** @param {El} el @returns {string} */
+function findLabel(el) {
   const root = el.getRootNode();
   const attribute = (/** @type {string} */ name) => squeeze(el.getAttribute(name));
   const isField = el.matches("input, select, textarea, [contenteditable]");

@@ -12,10 +12,11 @@ const STRINGS_AND_COMMENTS = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\]
 
 /** @param {Win} win */
 function recordListeners(win) {
-  wrap(win.EventTarget.prototype, "addEventListener", (add, self, [type, listener]) => {
+  wrap(win.EventTarget.prototype, "addEventListener", (add, self, [type, listener, options]) => {
     const target = self ?? win;
+    const once = !!options?.once;
     if (listener && !state.busy)
-      state.listeners.set(target, [...(state.listeners.get(target) ?? []).slice(-200), { type, listener }]);
+      state.listeners.set(target, [...(state.listeners.get(target) ?? []).slice(-200), { type, listener, once }]);
     return add();
   });
   wrap(win.EventTarget.prototype, "removeEventListener", (remove, self, [type, listener]) => {
@@ -34,7 +35,10 @@ const isReactRoot = (target) =>
   target.nodeType === 1 && Object.keys(target).some((key) => key.startsWith("__reactContainer"));
 
 /** The source of each handler that the target itself has for these events. @param {El} target @param {string[]} types @returns {string[]} */
-function handlersOf(target, types) {
+const handlersOf = (target, types) => onceWhileReading(types.join(), target, () => findHandlers(target, types));
+
+/** @param {El} target @param {string[]} types @returns {string[]} */
+function findHandlers(target, types) {
   const found = [];
   if (isReactRoot(target)) return [];
   const queried = page.jQuery?._data?.(target, "events");
@@ -149,6 +153,7 @@ function inlineFault(el) {
 
 /** Adds the source of the global functions that the code calls, two calls deep. @param {El} el @param {string} code */
 function withCallees(el, code) {
+  if (!code) return code;
   const seen = new Set();
   let all = code;
   for (let depth = 0; depth < 2; depth++) {

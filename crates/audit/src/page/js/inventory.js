@@ -51,6 +51,9 @@ function describeControl(el, kind, group, ordinal = 0) {
     anchorMissing: kind === "link" && anchorMissing(el),
     handler: own.slice(0, 4000),
     delegated: delegated.length > 0,
+    pure:
+      kind !== "link" &&
+      [ownHandlers(el, kind), ...delegated].every((source) => onceWhileReading(isPure, source, () => isPure(source))),
     delegatedByName:
       namesOf(el).some((name) => delegated.some((source) => source.includes(name))) ||
       lineage(el)
@@ -95,9 +98,20 @@ function furtherChoices(el, control) {
     }));
 }
 
-/** @param {El[]} elements */
-function scanControls(elements) {
-  const found = findControls(elements).map(({ el, kind }) => ({ el, kind, group: groupOf(el, kind) }));
+/** A plain link that was on show before the action has been described then. @param {{el: El, kind: string}} control */
+function isOldLink({ el, kind }) {
+  const action = state.action;
+  // Behind a dialog it could not be clicked, and beside a link it may be the neighbour that changes the state.
+  if (kind !== "link" || !action?.shown.get(el) || action.dialogs.length || action.control.localName === "a")
+    return false;
+  return !ownHandlers(el, kind) && !el.getAttribute("href").startsWith("#") && !htmxOf(el);
+}
+
+/** @param {El[]} elements @param {boolean} samples */
+function scanControls(elements, samples) {
+  const found = findControls(elements)
+    .filter((it) => !(samples && isOldLink(it)))
+    .map(({ el, kind }) => ({ el, kind, group: groupOf(el, kind) }));
   const controls = [];
   const repeats = [];
   // Hidden members are sampled apart, or they could crowd out the one that is on show.

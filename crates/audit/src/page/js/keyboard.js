@@ -43,6 +43,12 @@ const isTabbable = (el) =>
   isRendered(el) &&
   !closest(el, "[inert]");
 
+/** @returns {El[]} */
+const tabStops = () =>
+  onceWhileReading(tabStops, null, () =>
+    allElements().filter((el) => el.matches(`${NATIVE}, [tabindex]`) && isTabbable(el)),
+  );
+
 /** Whether someone without a mouse can do what this control does. @param {El} el @param {string} kind */
 function keyboardAccess(el, kind) {
   // Keys make a button click, but they never press a mouse button.
@@ -54,11 +60,9 @@ function keyboardAccess(el, kind) {
   const label = labelOf(el);
   const peers = [...(parentOf(el)?.children ?? [])];
   const hasTwin = () =>
-    allElements().some(
+    tabStops().some(
       (other) =>
         other !== el &&
-        other.matches(`${NATIVE}, [tabindex]`) &&
-        isTabbable(other) &&
         (labelOf(other) === label ||
           (!el.matches(NATIVE) &&
             other.hasAttribute("onclick") &&
@@ -179,20 +183,51 @@ async function focusStop() {
   const soon = () =>
     [...state.timers.values()].some((timer) => timer.cause === state.action?.cause && timer.due < now() + 60);
   for (let tries = 0; tries < 8 && soon(); tries++) await sleep(10);
-  return quietly(() => {
-    const el = focused();
-    if (!el) return null;
-    if (!walk.stops.includes(el)) walk.stops.push(el);
-    const inner = el.matches(HAS_INNER_STOPS) || (el.localName.includes("-") && !innerRoot(el));
-    const plain = inner || el.matches(HAS_CARET) || (hasOutline(styleOf(el)) && isVisible(el) && isOpaque(el));
-    return {
-      index: walk.stops.indexOf(el),
-      locator: locatorOf(el),
-      look: lookOf(el),
-      innerStops: inner,
-      plainlyShown: plain,
-    };
-  });
+  return quietly(() => (focused() ? noteStop(focused()) : null));
+}
+
+/** @param {El} el */
+const hasInnerStops = (el) => el.matches(HAS_INNER_STOPS) || (el.localName.includes("-") && !innerRoot(el));
+
+/** @param {El} el The one that has the focus. */
+function noteStop(el) {
+  if (!walk.stops.includes(el)) walk.stops.push(el);
+  const inner = hasInnerStops(el);
+  const plain = inner || el.matches(HAS_CARET) || (hasOutline(styleOf(el)) && isVisible(el) && isOpaque(el));
+  return {
+    index: walk.stops.indexOf(el),
+    locator: locatorOf(el),
+    look: lookOf(el),
+    innerStops: inner,
+    plainlyShown: plain,
+  };
+}
+
+/**
+ * Moves the focus on as Tab would, for as long as no script could tell or interfere. It saves two round trips and a
+ * painted frame for each stop. `done` says that the last stop has been passed.
+ * @param {number} most
+ */
+function stride(most) {
+  const elements = allElements();
+  /** @type {ReturnType<typeof noteStop>[]} */
+  const stops = [];
+  const isPlainPage =
+    state.timers.size + state.sockets.size === 0 &&
+    !elements.some((el) => innerRoot(el) || el.tabIndex > 0 || isReactRoot(el) || el.matches("iframe, :modal"));
+  const listens = oncePerElement((node) => handlersOf(node, [...KEY_AND_FOCUS_EVENTS, "focus"]).length > 0);
+  const isHeard = (/** @type {El} */ el) => [el, ...bubblePath(el)].some(listens);
+  const from = focused();
+  if (!isPlainPage || (from && isHeard(from))) return { stops, done: false };
+  // A page may give the focus to a field as it loads; the stops before that one come round at the end.
+  const at = elements.indexOf(from);
+  for (const el of [...elements.slice(at + 1), ...elements.slice(0, at + 1)]) {
+    if (walk.stops.includes(el) || !isTabbable(el)) continue;
+    if (isHeard(el) || stops.length >= most) return { stops, done: false };
+    el.focus({ focusVisible: true, preventScroll: true });
+    if (focused() === el) stops.push(noteStop(el));
+  }
+  return { stops, done: true };
 }
 
 /** Whether the stop's styles differ with and without the focus. @param {number} index */

@@ -61,7 +61,7 @@ const state = {
   sockets: new Set(),
   /** @type {WeakMap<El, El>} */
   shadows: new WeakMap(),
-  /** @type {WeakMap<El, {type: string, listener: any}[]>} */
+  /** @type {WeakMap<El, {type: string, listener: any, once: boolean}[]>} */
   listeners: new WeakMap(),
 };
 
@@ -89,6 +89,34 @@ const squeeze = (text, limit = 80) =>
 
 /** Blanks out ids and counters, so that two rows of one table read the same. @param {string} text */
 const withoutNumbers = (text) => text.replace(/\b[0-9a-f]{8}[0-9a-f-]*\b|\d+/gi, "0");
+
+/** @template T @param {(el: El) => T} work @returns {(el: El) => T} */
+function oncePerElement(work) {
+  const known = new Map();
+  return (el) => (known.has(el) || known.set(el, work(el)), known.get(el));
+}
+
+/** What has been worked out while the agent reads the page, which cannot change meanwhile. */
+const reading = { known: /** @type {Map<unknown, Map<unknown, any>> | null} */ (null) };
+
+/** @template T @param {unknown} question @param {unknown} subject @param {() => T} work @returns {T} */
+function onceWhileReading(question, subject, work) {
+  if (!reading.known) return work();
+  let answers = reading.known.get(question);
+  if (!answers) reading.known.set(question, (answers = new Map()));
+  if (!answers.has(subject)) answers.set(subject, work());
+  return answers.get(subject);
+}
+
+/** @template T @param {() => T} work It must change nothing. */
+function whileReading(work) {
+  reading.known = new Map();
+  try {
+    return work();
+  } finally {
+    reading.known = null;
+  }
+}
 
 /** Runs the agent's own DOM work without it counting as the page's. @template T @param {() => T} work */
 function quietly(work) {
