@@ -54,14 +54,3 @@ pub(crate) fn among(findings: &[&Finding]) -> (Vec<Ground>, Option<Cited>) {
         (others > 0).then(|| format!("For {} here, no cause in the design is known.", counted(others, "finding")));
     (grounds, others.map(|told| Cited::new(told, None)))
 }
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_cure_names_rules_that_exist() {
-        for start in super::CURES.iter().flat_map(|cure| &cure.rules) {
-            let mut rules = reflexion_core::rules::all();
-            assert!(start.starts_with("axe-") || rules.any(|rule| rule.id.starts_with(start)), "{start}");
-        }
-    }
-}

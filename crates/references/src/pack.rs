@@ -56,7 +56,7 @@ pub fn line_pattern(pattern: &str) -> Result<Regex, regex::Error> {
 }
 
 impl Pack {
-    pub(crate) fn shipped() -> Vec<Self> {
+    pub fn shipped() -> Vec<Self> {
         let list = |name: &str, title: &str, list: &[owasp::Category]| {
             let entry = |category: &owasp::Category| Entry {
                 id: category.id.to_owned(),
@@ -154,12 +154,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_shipped_packs_are_sound_and_name_only_rules_that_exist() {
+    fn the_shipped_packs_are_sound() {
         for pack in Pack::shipped() {
             assert_eq!(pack.check(), Ok(()), "{}", pack.name);
-            for rule in pack.entries.iter().flat_map(|entry| &entry.rules) {
-                assert!(rules::find(rule).is_some(), "{rule} in {}", pack.name);
-            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod archive;
 mod drift;
+mod entry;
 mod escape;
 mod format;
 mod html;
@@ -18,6 +19,7 @@ mod text;
 mod wording;
 
 pub use archive::{Archived, archive};
+pub use entry::{Entry, rule_list, rule_reference};
 pub use escape::{terminal_safe, visible};
 pub use format::{DriftFormat, Format};
 pub use html::STYLE;

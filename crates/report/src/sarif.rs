@@ -2,10 +2,10 @@
 
 use jiff::SignedDuration;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use reflexion_core::{Finding, History, Location, Report, Severity, rules};
+use reflexion_core::{Finding, History, Location, Report, Severity};
 use serde_json::{Value, json};
 
-use crate::{drift, json::printable, outline, promises, terminal_safe, wording};
+use crate::{Entry, drift, json::printable, outline, promises, terminal_safe, wording};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 /// GitHub refuses a file in which one result has more than 1,000 locations.
@@ -51,21 +51,23 @@ pub(crate) fn render(report: &Report) -> String {
 
 fn rule(example: &Finding) -> Value {
     let id = &example.rule;
-    let (summary, help) = match rules::find(id) {
-        Some(rule) if rule.id == id => (rule.summary.to_owned(), rule.remedy),
-        // Viewers title an alert with this, so rules that share an entry need telling apart.
-        Some(rule) => (format!("{} ({id}).", rule.summary.trim_end_matches('.')), rule.remedy),
-        None => (id.clone(), "See the result's message."),
-    };
+    let entry = Entry::find(id);
+    let summary = entry.map_or_else(|| id.clone(), Entry::summary);
+    let full = entry.map_or_else(|| id.clone(), |entry| format!("{summary} {}", entry.rule.fault));
     let tags: Vec<_> = [example.stream.as_str()].into_iter().chain(example.owasp.iter().map(String::as_str)).collect();
     json!({
         "id": id,
         "shortDescription": message(&summary),
-        "fullDescription": message(&format!("{summary} {help}")),
-        "help": message(help),
+        "fullDescription": message(&full),
+        "help": entry.map_or_else(|| message("See the result's message."), help),
         "defaultConfiguration": {"level": level(example.severity)},
         "properties": {"tags": tags},
     })
+}
+
+fn help(entry: Entry) -> Value {
+    let lines: Vec<_> = entry.fields().iter().map(|(label, text)| literal(&format!("{label}: {text}"))).collect();
+    json!({"text": lines.join("\n"), "markdown": entry.markdown_fields().replace('{', "{{").replace('}', "}}")})
 }
 
 fn result(report: &Report, finding: &Finding, rule_index: usize) -> Value {

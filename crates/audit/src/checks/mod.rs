@@ -1,44 +1,24 @@
-//! Checks are functions over what was recorded. They load nothing, and what they raise is only a claim.
+//! One file a check: its rule, a function over what was recorded, and its second angle. The function loads nothing,
+//! and what it raises is only a claim.
+
+#[macro_use]
+mod registry;
 
 mod accessibility;
 mod claim;
 mod performance;
+mod second_angle;
 mod ux;
 
 use reflexion_core::Gap;
 
 pub use self::claim::{Claim, Draft, Place, SourceHint, Subject, digest};
+pub use self::registry::{judge_address, judge_page, take_second_angle};
+pub use self::second_angle::{Again, Opinion};
+pub use self::ux::{BROKEN_ANCHOR, COVERED_CONTROL, DEAD_CONTROL, HANDLER_SYNTAX, STUCK_DIALOG};
 pub use self::ux::{anchor_cause, disguised_not_found, missing_anchor, shows_error, shows_not_found};
-use crate::observation::{Observation, Referrer};
-use crate::site::Site;
+use crate::observation::Referrer;
 use crate::site::http::Fetched;
-
-/// Checks on a page, or on the use of a control.
-const PAGE_CHECKS: &[fn(&Site, &Observation, &mut Judgement)] = &[
-    ux::dead_control::check,
-    ux::handlers::check,
-    ux::covered_control::check,
-    ux::stuck_dialog::check,
-    ux::failed_request::check,
-    ux::missing_target::check,
-    ux::broken_asset::check_page,
-    ux::broken_anchor::check,
-    ux::error_page::check_page,
-    ux::leaked_text::check,
-    accessibility::axe::check,
-    accessibility::keyboard::check,
-    accessibility::dialog_focus::check,
-    performance::check_page,
-];
-
-/// Checks on the answer to a plain request.
-const ADDRESS_CHECKS: &[fn(&Site, &Followed, &mut Judgement)] = &[
-    ux::broken_link::check,
-    ux::broken_asset::check_address,
-    ux::error_page::check_address,
-    ux::soft_404::check,
-    performance::check_address,
-];
 
 /// An address, what it answered, and where it was come across.
 pub struct Followed<'a> {
@@ -60,16 +40,4 @@ impl Judgement {
     pub fn gap(&mut self, what: impl Into<String>, why: impl Into<String>) {
         self.gaps.push(Gap { what: what.into(), why: why.into() });
     }
-}
-
-pub fn judge_page(site: &Site, seen: &Observation) -> Judgement {
-    let mut judgement = Judgement::default();
-    PAGE_CHECKS.iter().for_each(|check| check(site, seen, &mut judgement));
-    judgement
-}
-
-pub fn judge_address(site: &Site, followed: &Followed) -> Judgement {
-    let mut judgement = Judgement::default();
-    ADDRESS_CHECKS.iter().for_each(|check| check(site, followed, &mut judgement));
-    judgement
 }

@@ -12,6 +12,9 @@ use crate::observation::Observation;
 use crate::page::stays_open;
 use crate::site::{Site, shape};
 
+register!(on_page: check_page);
+register!(on_address: check_address);
+
 fn slow(site: &Site, method: &str, url: &Url, took: Duration, how: &str) -> Option<Draft> {
     let limit = site.config.performance.slow;
     (took > limit).then(|| {
@@ -26,7 +29,7 @@ fn slow(site: &Site, method: &str, url: &Url, took: Duration, how: &str) -> Opti
     })
 }
 
-pub fn check_page(site: &Site, seen: &Observation, out: &mut Judgement) {
+fn check_page(site: &Site, seen: &Observation, out: &mut Judgement) {
     let before = out.claims.len();
     for exchange in seen.traffic.exchanges.iter().filter(|exchange| exchange.caused == seen.action.is_some()) {
         let request = &exchange.request;
@@ -69,7 +72,7 @@ pub fn check_page(site: &Site, seen: &Observation, out: &mut Judgement) {
     }
 }
 
-pub fn check_address(site: &Site, &Followed { fetched, from, .. }: &Followed, out: &mut Judgement) {
+fn check_address(site: &Site, &Followed { fetched, from, .. }: &Followed, out: &mut Judgement) {
     let may_wait = pattern!(r"(?i)poll|/wait\b|stream|subscribe").is_match(fetched.ask.url.path())
         || site.long_lived.lock().contains(&shape::endpoint("GET", &fetched.ask.url));
     if fetched.is_ok() && !may_wait && !fetched.download {

@@ -6,7 +6,7 @@ use reflexion_core::rules::*;
 use reflexion_core::{Check, Fault, HttpCheck, Severity, Step, Stream};
 use url::Url;
 
-use crate::checks::{self, Claim, Followed, Judgement, digest};
+use crate::checks::{self, BROKEN_ANCHOR, Claim, Followed, HANDLER_SYNTAX, Judgement, digest};
 use crate::discover::frontier::page_address;
 use crate::discover::markup;
 use crate::explore::{observation_of, undressed};
@@ -20,9 +20,6 @@ use crate::soak;
 
 /// How long after an action the server is given to write its log.
 pub const LOG_DELAY: Duration = Duration::from_millis(1200);
-/// Faults that a page leads to, as opposed to ones that it has.
-const OF_LINKS: &[&Rule] = &[&BROKEN_LINK, &SOFT_404, &BROKEN_ANCHOR, &BROKEN_ASSET];
-const MAX_LINKS_FOLLOWED: usize = 200;
 
 pub enum Trial {
     /// The fault is there: the claim as raised afresh, and what it rests on.
@@ -36,6 +33,10 @@ pub enum Trial {
 
 fn is(fault: &Fault, rules: &[&Rule]) -> bool {
     rules.iter().any(|rule| rule.id == fault.rule)
+}
+
+fn needs(fault: &Fault, need: Need) -> bool {
+    find(&fault.rule).is_some_and(|rule| rule.needs.contains(&need))
 }
 
 pub fn parts(check: &Check) -> Option<(Trail, &Fault)> {
@@ -54,7 +55,11 @@ pub async fn run(lab: &Lab, page: &mut Option<Page>, check: &Check, stance: Stan
         return Trial::Unknown("its steps are not ones that this version can run".to_owned());
     };
     if is(fault, &[&MEMORY_GROWTH]) {
-        return soak::trial(lab, &trail, fault).await;
+        return match soak::again(lab, &trail, fault).await {
+            Ok(Some((claim, seen))) => Trial::Present(Box::new(claim), Box::new(seen)),
+            Ok(None) => Trial::Absent,
+            Err(why) => Trial::Unknown(why),
+        };
     }
     let started = Instant::now();
     let recorded = match check {
@@ -65,7 +70,7 @@ pub async fn run(lab: &Lab, page: &mut Option<Page>, check: &Check, stance: Stan
         Ok(recorded) => recorded,
         Err(why) => return Trial::Unknown(why),
     };
-    if is(fault, OF_LINKS) && judgement.claims.iter().all(|claim| claim.fault != *fault) {
+    if needs(fault, Need::Links) && judgement.claims.iter().all(|claim| claim.fault != *fault) {
         judgement.claims.extend(follow_links(lab, &seen, fault, stance).await);
     }
     if is(fault, &[&SERVER_LOG_ERROR]) {
@@ -85,7 +90,8 @@ fn conclude(fault: &Fault, seen: Observation, judgement: Judgement) -> Trial {
     }
     let is_ux = find(&fault.rule).is_some_and(|rule| rule.stream == Stream::Ux);
     let about_the_same = |claim: &Claim| {
-        (claim.is_about_action && seen.action.is_some() && !is(fault, OF_LINKS)) || claim.fault.cause == fault.cause
+        (claim.is_about_action && seen.action.is_some() && !needs(fault, Need::Links))
+            || claim.fault.cause == fault.cause
     };
     if let Some(other) = others.into_iter().find(|claim| {
         is_ux && claim.stream == Stream::Ux && claim.severity >= Severity::Medium && about_the_same(claim)
@@ -158,10 +164,10 @@ async fn by_browser(
     let lens = Lens {
         axe: axe_rule.map(|_| lab.axe.as_deref().map_err(Clone::clone)).transpose()?,
         axe_rule,
-        keys: is(fault, &[&KEYBOARD_INOPERABLE, &KEYBOARD_TRAP, &FOCUS_INVISIBLE, &TAB_ORDER, &DIALOG_FOCUS]),
-        dialogs: is(fault, &[&STUCK_DIALOG, &DIALOG_FOCUS]),
-        second_look: is(fault, &[&DEAD_CONTROL]),
-        patient: is(fault, &[&DEAD_CONTROL, &BROKEN_ANCHOR, &COVERED_CONTROL]),
+        keys: needs(fault, Need::Keys),
+        dialogs: needs(fault, Need::Dialogs),
+        second_look: needs(fault, Need::OtherStates),
+        patient: needs(fault, Need::Patience),
         awaits_pollers: trail.uses.is_empty()
             && find(&fault.rule).is_some_and(|rule| rule.stream != Stream::Accessibility)
             && !is(fault, &[&HANDLER_SYNTAX, &BROKEN_LINK, &BROKEN_ASSET]),
@@ -187,7 +193,7 @@ async fn follow_links(lab: &Lab, seen: &Observation, fault: &Fault, stance: Stan
         .references()
         .chain(popups)
         .filter_map(|(address, locator, role)| Some((lab.site.own(address).filter(concerned)?, locator, role)));
-    for (url, locator, role) in candidates.take(MAX_LINKS_FOLLOWED) {
+    for (url, locator, role) in candidates {
         let from = Referrer {
             trail: seen.trail.clone(),
             page: view.url.clone(),

@@ -1,53 +1,64 @@
-//! The catalogue of rules: what each means, in words that reports can use.
+//! The catalogue of rules. Those of the page checks stand in the checks' own files; see [`page_rule`](crate::page_rule).
 
-use crate::Stream;
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct Rule {
-    pub id: &'static str,
-    pub stream: Stream,
-    pub summary: &'static str,
-    /// Completes "One …".
-    pub one: &'static str,
-    /// Completes "Three …".
-    pub many: &'static str,
-    pub remedy: &'static str,
-}
+use std::sync::LazyLock;
 
 macro_rules! catalogue {
-    ($($name:ident: $id:literal, $stream:ident, $summary:literal, $one:literal, $many:literal, $remedy:literal;)+) => {
-        use super::{Rule, Stream};
-
-        $(pub static $name: Rule =
-            Rule { id: $id, stream: Stream::$stream, summary: $summary, one: $one, many: $many, remedy: $remedy };)+
-        pub(super) static LISTED: &[&Rule] = &[$(&$name),+];
+    ($($name:ident $fields:tt)+) => {
+        $(pub static $name: super::Rule = crate::rule_entry!($fields);)+
+        pub(super) static LISTED: &[&super::Rule] = &[$(&$name),+];
     };
 }
 
-mod agents;
+mod chat;
+mod definitions;
 mod devops;
 mod docs;
+mod entry;
 mod hooks;
 mod install;
-mod pages;
+mod memory;
 mod privacy;
 mod promises;
+mod routes;
+mod routing;
 mod security;
 mod servers;
 mod submitted;
 
-pub use self::{agents::*, devops::*, docs::*, hooks::*, install::*, pages::*, privacy::*, promises::*};
-pub use self::{security::*, servers::*, submitted::*};
+#[doc(hidden)]
+pub use inventory::submit as enlist;
+
+pub use self::entry::{Need, OfPages, Rule};
+pub use self::{chat::*, definitions::*, devops::*, docs::*, hooks::*, install::*, memory::*, privacy::*};
+pub use self::{promises::*, routes::*, routing::*, security::*, servers::*, submitted::*};
+
+/// The id of the entry that every `axe-…` rule shares.
+pub const AXE_FAMILY: &str = "axe";
+
+static ALL: LazyLock<Vec<&'static Rule>> = LazyLock::new(|| {
+    let mut of_pages: Vec<_> = inventory::iter::<OfPages>().map(|declared| declared.0).collect();
+    // They come in the linker's order.
+    of_pages.sort_by_key(|rule| rule.id);
+    of_pages.extend(routes::LISTED);
+    of_pages.sort_by_key(|rule| rule.stream);
+    let of_app = [promises::LISTED, &of_pages, security::LISTED, chat::LISTED, privacy::LISTED, submitted::LISTED];
+    let of_agents = [servers::LISTED, memory::LISTED, hooks::LISTED, routing::LISTED, definitions::LISTED];
+    let of_project = [docs::LISTED, install::LISTED, devops::LISTED];
+    [of_app.concat(), of_agents.concat(), of_project.concat()].concat()
+});
 
 /// In the order in which a user would want to hear of them.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    let of_app = [promises::LISTED, pages::LISTED, security::LISTED, privacy::LISTED, submitted::LISTED];
-    let of_agents = [servers::LISTED, hooks::LISTED, agents::LISTED];
-    let of_project = [docs::LISTED, install::LISTED, devops::LISTED];
-    of_app.into_iter().chain(of_agents).chain(of_project).flatten().copied()
+    ALL.iter().copied()
 }
 
-/// The entry for a finding's `rule`. Every `axe-…` rule shares [`AXE`].
+/// The entry for a finding's `rule`.
 pub fn find(id: &str) -> Option<&'static Rule> {
-    if id.starts_with("axe-") { Some(&AXE) } else { all().find(|rule| rule.id == id) }
+    let id = if id.starts_with("axe-") { AXE_FAMILY } else { id };
+    all().find(|rule| rule.id == id)
+}
+
+/// Whether it is about an address or the server, and not about something on a page.
+pub fn is_of_route(id: &str) -> bool {
+    routes::LISTED.iter().any(|rule| rule.id == id)
 }

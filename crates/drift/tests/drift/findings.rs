@@ -8,7 +8,7 @@ fn dead_button() -> Finding {
     let title = "“Save” does nothing".into();
     Finding {
         test: vec![Check::Browser(vec![Step::Goto("/items/7".into())])],
-        ..Finding::inspected(rules::find("dead-control").unwrap(), Severity::High, "save", title, vec![at], Vec::new())
+        ..Finding::inspected(&rules::FAILED_REQUEST, Severity::High, "save", title, vec![at], Vec::new())
     }
 }
 
@@ -51,7 +51,7 @@ async fn a_finding_is_not_fixed_by_a_run_that_would_not_have_found_it() {
         |report| report.streams[0].reason = Some("only its HTTP checks ran".into()),
         |report| report.run.browser = None,
         |report| report.run.writes_allowed = false,
-        |report| report.undecided = vec!["dead-control".into()],
+        |report| report.undecided = vec!["failed-request".into()],
         |report| report.refuted = vec![Finding { verdict: Verdict::Refuted, ..dead_button() }],
         |report| report.gaps = vec![gap("/items/7")],
         |report| report.gaps = vec![gap("3 more like /items/{id}")],

@@ -65,6 +65,11 @@ impl Text<'_> {
                 (DIM, &format!("  {place}  {}{}", finding.id, self.history(finding))),
             ]);
         }
+        if !outline::open(self.report).is_empty() {
+            self.screen.blank();
+            self.screen
+                .line(&[(DIM, "`reflexion explain ID` says what a finding's rule counts as a fault, and what not.")]);
+        }
     }
 
     fn serious(&mut self, finding: &Finding) {

@@ -152,6 +152,9 @@ fn sarif_has_what_code_scanning_needs() {
         assert_eq!(run["tool"]["driver"]["rules"][index]["id"], finding.rule);
         assert_eq!(result["partialFingerprints"]["primaryLocationLineHash"], finding.id);
     }
+    let help = &run["tool"]["driver"]["rules"][0]["help"];
+    assert!(help["text"].as_str().unwrap().contains("\nNot a fault: One that is selected already.\n"), "{help}");
+    assert!(help["markdown"].as_str().unwrap().contains("- **Fault:** A click on `{{{{ it }}}}`"), "{help}");
     let physical = |at: usize| &results[at]["locations"][0]["physicalLocation"];
     assert_eq!(
         physical(0),

@@ -4,6 +4,22 @@ use reflexion_core::*;
 
 use crate::promising::{day, promising};
 
+// The real one is in its check's file, which this crate may not use.
+page_rule! {
+    DEAD_CONTROL {
+        id: "dead-control",
+        stream: Ux,
+        summary: "A control does nothing.",
+        one: "control does nothing",
+        many: "controls do nothing",
+        severity: "high",
+        fault: "A click on `{{ it }}` changes nothing.",
+        not_a_fault: "One that is selected already.",
+        confirmation: "Enter does nothing either.",
+        remedy: "Connect it to its handler, or remove or disable it.",
+    }
+}
+
 pub const APP: &str = "http://127.0.0.1:8123";
 
 pub fn clean() -> Report {

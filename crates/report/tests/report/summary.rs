@@ -25,7 +25,7 @@ fn many_kinds_of_fault_still_add_up() {
         .map(|rule| finding(rule.id, Severity::High, "x"))
         .collect();
     report.findings.push(finding("not-in-the-catalogue", Severity::High, "x"));
-    assert!(summary(&report).contains("does not exist and four other faults were found."), "{}", summary(&report));
+    assert!(summary(&report).contains("one link is broken and four other faults were found."), "{}", summary(&report));
 }
 
 #[test]

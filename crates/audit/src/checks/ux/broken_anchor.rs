@@ -1,15 +1,34 @@
 //! A link to a part of a page that is not there.
 
 use percent_encoding::percent_decode_str;
-use reflexion_core::Severity;
-use reflexion_core::rules::BROKEN_ANCHOR;
+use reflexion_core::{Angle, Severity, page_rule};
 use url::Url;
 
 use crate::checks::claim::Draft;
-use crate::checks::{Claim, Judgement, Subject};
+use crate::checks::{Again, Claim, Judgement, Opinion, Subject};
+use crate::discover::markup;
 use crate::observation::{Observation, Referrer};
 use crate::site::http::Ask;
 use crate::site::{Site, shape};
+
+page_rule! {
+    BROKEN_ANCHOR {
+        id: "broken-anchor",
+        stream: Ux,
+        summary: "A link points at a part of a page that does not exist.",
+        one: "link points at a missing section",
+        many: "links point at missing sections",
+        severity: "medium",
+        fault: "No element of the page has the link's fragment as its id or name.",
+        not_a_fault: "A fragment that a script reads, `#top`, and one that names a route, a state or some text.",
+        confirmation: "It repeats from fresh state, and the markup that the server sends lacks the name too.",
+        remedy: "Correct the fragment, or give the section that id.",
+        needs: [Patience, Links],
+    }
+}
+
+register!(on_page: check);
+register!(second_angle: second_angle, of: BROKEN_ANCHOR);
 
 pub fn cause(url: &Url) -> String {
     format!("{}#{}", shape::path_shape(url), url.fragment().unwrap_or_default())
@@ -38,7 +57,7 @@ pub fn missing(url: &Url, from: &Referrer, has_anchor: impl Fn(&str) -> bool) ->
 }
 
 /// Links within the page are judged by what a click on them does, since scripts often take these over.
-pub fn check(site: &Site, seen: &Observation, out: &mut Judgement) {
+fn check(site: &Site, seen: &Observation, out: &mut Judgement) {
     let Some(view) = &seen.view else { return };
     let clicked = seen
         .used()
@@ -57,4 +76,18 @@ pub fn check(site: &Site, seen: &Observation, out: &mut Judgement) {
         let claim = if was_clicked { draft.at_action(seen) } else { draft.at_element(seen, &link.locator) };
         out.claims.push(claim.about(Subject::Text(format!("#{}", url.fragment().unwrap_or_default()))));
     }
+}
+
+async fn second_angle(Again { lab, claim, seen, .. }: Again<'_>) -> Option<Opinion> {
+    let url = match &claim.subject {
+        Subject::Address(ask, _) => ask.url.clone(),
+        Subject::Text(fragment) => seen.url.join(fragment).ok()?,
+        _ => return None,
+    };
+    let fetched = lab.fetch(Ask::get(url.clone())).await;
+    let fragment = url.fragment()?;
+    let absent = fetched.is_ok() && !markup::read(&fetched).view.anchors.iter().any(|anchor| anchor == fragment);
+    absent.then(|| {
+        Opinion::agrees(Angle::Static, format!("The markup that the server sends has no `{fragment}` either."))
+    })
 }

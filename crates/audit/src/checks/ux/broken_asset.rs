@@ -10,6 +10,9 @@ use crate::observation::{Observation, Role};
 use crate::site::http::Ask;
 use crate::site::{Site, shape};
 
+register!(on_page: check_page);
+register!(on_address: check_address);
+
 fn draft(noun: &str, url: &Url, severity: Severity, summary: String) -> Draft {
     Claim::of(
         &BROKEN_ASSET,
@@ -20,7 +23,7 @@ fn draft(noun: &str, url: &Url, severity: Severity, summary: String) -> Draft {
     )
 }
 
-pub fn check_page(site: &Site, seen: &Observation, out: &mut Judgement) {
+fn check_page(site: &Site, seen: &Observation, out: &mut Judgement) {
     let requests = || seen.traffic.exchanges.iter().map(|exchange| &exchange.request);
     let about = |url: &Url| Subject::Address(Box::new(Ask::get(url.clone())), None);
     for image in seen.view.iter().flat_map(|view| &view.images).filter(|image| image.broken) {
@@ -66,7 +69,7 @@ pub fn check_page(site: &Site, seen: &Observation, out: &mut Judgement) {
 }
 
 /// Images that the browser puts off loading, and all of them where there is no browser.
-pub fn check_address(_: &Site, &Followed { fetched, from, .. }: &Followed, out: &mut Judgement) {
+fn check_address(_: &Site, &Followed { fetched, from, .. }: &Followed, out: &mut Judgement) {
     let Some(from) = from.filter(|from| from.role == Role::Image) else { return };
     if matches!(fetched.status, Some(404 | 410 | 500..)) || (fetched.is_ok() && fetched.is_html()) {
         let url = &fetched.ask.url;

@@ -8,7 +8,9 @@ use crate::observation::Role;
 use crate::site::http::Trouble;
 use crate::site::{Site, path_of, shape};
 
-pub fn check(site: &Site, &Followed { fetched, from, .. }: &Followed, out: &mut Judgement) {
+register!(on_address: check);
+
+fn check(site: &Site, &Followed { fetched, from, .. }: &Followed, out: &mut Judgement) {
     let (url, method) = (&fetched.ask.url, &fetched.ask.method);
     let cause = shape::endpoint(method, url);
     let summary = format!("{method} {} {}.", path_of(url), fetched.answer());

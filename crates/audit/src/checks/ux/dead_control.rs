@@ -1,13 +1,35 @@
 //! A control that does nothing, in any state that it was tried in.
 
-use reflexion_core::Severity;
-use reflexion_core::rules::DEAD_CONTROL;
+use reflexion_core::{Angle, Severity, page_rule};
 
 use super::depends_on;
-use crate::checks::{Claim, Judgement};
+use crate::checks::second_angle::{answers_enter, use_by_keyboard};
+use crate::checks::{Again, Claim, Judgement, Opinion};
 use crate::observation::{Observation, Outcome};
 use crate::page::{Control, Kind, Promise};
 use crate::site::Site;
+
+page_rule! {
+    DEAD_CONTROL {
+        id: "dead-control",
+        stream: Ux,
+        summary: "A control does nothing that a user could notice.",
+        one: "control does nothing",
+        many: "controls do nothing",
+        severity: "high; medium if it only looks like a button; low if only the cursor marks it",
+        fault: "A click changes nothing on the page, sends nothing and asks nothing of the browser, in any state that \
+            is tried.",
+        not_a_fault: "A control that is selected already, works in another state, or links to its own page. One like \
+            \"Undo\" that has a handler and never had work to do is a gap.",
+        confirmation: "It repeats from fresh state, and Enter and Space do nothing either. For a control that is not \
+            native, no handler is attached to it.",
+        remedy: "Connect it to its handler, or remove or disable it.",
+        needs: [Use, Patience, OtherStates],
+    }
+}
+
+register!(on_page: check);
+register!(second_angle: second_angle, of: DEAD_CONTROL);
 
 /// The handler's source without what has no effect by itself.
 fn working_part(handler: &str) -> String {
@@ -53,7 +75,7 @@ fn excuse(control: &Control, outcome: &Outcome) -> Option<&'static str> {
     }
 }
 
-pub fn check(site: &Site, seen: &Observation, out: &mut Judgement) {
+fn check(site: &Site, seen: &Observation, out: &mut Judgement) {
     let Some((control, outcome)) = seen
         .used()
         .filter(|(control, outcome)| control.must_act() && outcome.noticeable().is_none() && !outcome.works_elsewhere)
@@ -101,4 +123,21 @@ pub fn check(site: &Site, seen: &Observation, out: &mut Judgement) {
         Claim::of(&DEAD_CONTROL, severity, &control.identity, format!("{} does nothing", control.name()), summary)
             .at_action(seen),
     );
+}
+
+async fn second_angle(Again { page, seen, .. }: Again<'_>) -> Option<Opinion> {
+    let page = page?;
+    let control = &seen.action.as_ref()?.control;
+    if !answers_enter(control) {
+        let unwired = match control.is_heard() {
+            false => "No handler is attached to it or to anything around it.",
+            true if !control.is_addressed() => "It has no handler, and none further up names it.",
+            true => return None,
+        };
+        return Some(Opinion::agrees(Angle::Static, unwired));
+    }
+    Some(match use_by_keyboard(page, seen).await?.noticeable() {
+        None => Opinion::agrees(Angle::Keyboard, "Enter and Space do nothing either."),
+        Some(_) => Opinion::unsure(Angle::Keyboard, "It does answer the keyboard, so only the mouse is ignored."),
+    })
 }

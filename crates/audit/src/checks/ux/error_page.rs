@@ -9,6 +9,9 @@ use crate::page::View;
 use crate::site::http::Trouble;
 use crate::site::{Site, path_of, shape};
 
+register!(on_page: check_page);
+register!(on_address: check_address);
+
 fn announces_error(text: &str) -> bool {
     pattern!(
         r"(?i)^\W*((oops|sorry|error|http)\W*)*((50\d\W*)?(internal server error|server error|application error|unexpected (application )?error|something went wrong|an (unexpected |internal )?error (has )?occurred|unhandled (runtime )?(error|exception))(\W*50\d)?|500)\W*$|^\w+(Error|Exception) at /"
@@ -35,7 +38,7 @@ pub fn shows_error(view: &View) -> Option<&str> {
         .or(bare_trace.map(|trace| trace.as_str()))
 }
 
-pub fn check_page(site: &Site, seen: &Observation, out: &mut Judgement) {
+fn check_page(site: &Site, seen: &Observation, out: &mut Judgement) {
     let subject = match (seen.trail.uses.last(), seen.reached) {
         (Some(control), true) => format!("After “{}”, {}", control.label, seen.page()),
         _ => seen.page(),
@@ -124,7 +127,7 @@ pub fn check_page(site: &Site, seen: &Observation, out: &mut Judgement) {
     }
 }
 
-pub fn check_address(_: &Site, &Followed { fetched, from, undressed, .. }: &Followed, out: &mut Judgement) {
+fn check_address(_: &Site, &Followed { fetched, from, undressed, .. }: &Followed, out: &mut Judgement) {
     if from.is_some_and(|from| from.role == Role::Image) {
         return;
     }

@@ -10,6 +10,8 @@ use crate::page::stays_open;
 use crate::site::policy::is_safe;
 use crate::site::{Site, shape};
 
+register!(on_page: check);
+
 #[derive(Debug, PartialEq, Eq)]
 enum Told<'a> {
     Success(&'a str),
@@ -61,7 +63,7 @@ fn failure(exchange: &Exchange) -> Option<String> {
     }
 }
 
-pub fn check(site: &Site, seen: &Observation, out: &mut Judgement) {
+fn check(site: &Site, seen: &Observation, out: &mut Judgement) {
     let exchanges = &seen.traffic.exchanges;
     for (index, exchange) in exchanges.iter().enumerate() {
         let request = &exchange.request;

@@ -1,16 +1,78 @@
 //! Handlers that do not compile, call what is not there, or throw.
 
-use reflexion_core::rules::{HANDLER_SYNTAX, HANDLER_THROWS, HANDLER_UNDEFINED, SCRIPT_ERROR};
-use reflexion_core::{Angle, Severity};
+use reflexion_core::{Angle, Severity, page_rule};
+use serde_json::json;
 use url::Url;
 
 use super::depends_on;
-use crate::checks::{Claim, Judgement, Subject};
+use crate::checks::second_angle::use_by_keyboard;
+use crate::checks::{Again, Claim, Judgement, Opinion, Subject};
 use crate::observation::{Observation, ScriptError};
 use crate::page::Control;
 use crate::site::Site;
 
-pub fn check(site: &Site, seen: &Observation, out: &mut Judgement) {
+page_rule! {
+    HANDLER_SYNTAX {
+        id: "handler-syntax",
+        stream: Ux,
+        summary: "An inline handler does not compile.",
+        one: "handler does not compile",
+        many: "handlers do not compile",
+        severity: "high",
+        fault: "An attribute such as `onclick` holds code with a syntax error. Every inline handler is compiled, used \
+            or not.",
+        not_a_fault: "A handler that compiles and then fails, which is `handler-undefined` or `handler-throws`.",
+        confirmation: "It repeats from fresh state, and the browser's own compiler refuses the handler too.",
+        remedy: "Look for a quote that cuts the attribute short; pass values in data attributes.",
+    }
+    HANDLER_UNDEFINED {
+        id: "handler-undefined",
+        stream: Ux,
+        summary: "A handler calls something that is not defined.",
+        one: "handler calls something that does not exist",
+        many: "handlers call something that does not exist",
+        severity: "high; low if the control could not be used",
+        fault: "Using a control throws a `ReferenceError`, or its inline handler calls a name that no script of the \
+            page defines.",
+        not_a_fault: "A name whose script is on a site that could not be reached.",
+        confirmation: "It repeats from fresh state, and the inline handler names what is missing, or Enter throws the \
+            same error.",
+        remedy: "Correct the name, or load the script that defines it on this page.",
+    }
+    HANDLER_THROWS {
+        id: "handler-throws",
+        stream: Ux,
+        summary: "Using a control throws an uncaught error.",
+        one: "control throws an error",
+        many: "controls throw errors",
+        severity: "high",
+        fault: "A click or an entry sets off an error that nothing catches.",
+        not_a_fault: "An error that follows from a failed or withheld request, or only says that the browser or the \
+            user declined something.",
+        confirmation: "It repeats from fresh state, and Enter on the control throws the same error.",
+        remedy: "Fix the error at the place that the evidence names.",
+        needs: [Use],
+    }
+    SCRIPT_ERROR {
+        id: "script-error",
+        stream: Ux,
+        summary: "A script throws while the page loads.",
+        one: "script throws on load",
+        many: "scripts throw on load",
+        severity: "low",
+        fault: "One of the app's own scripts throws an uncaught error with no control used.",
+        not_a_fault: "An error of another site's script, or one that follows from a failed request. One on a page that \
+            lacks a script or data from elsewhere is a gap.",
+        confirmation: "It is seen once, and stays `unverified`.",
+        remedy: "Fix the error; the rest of that script does not run.",
+    }
+}
+
+register!(on_page: check);
+register!(second_angle: compiles, of: HANDLER_SYNTAX);
+register!(second_angle: throws_by_keyboard, of: HANDLER_UNDEFINED, HANDLER_THROWS);
+
+fn check(site: &Site, seen: &Observation, out: &mut Judgement) {
     for control in seen.view.iter().flat_map(|view| &view.controls) {
         inline_fault(seen, control, out);
     }
@@ -111,4 +173,32 @@ fn thrown(site: &Site, seen: &Observation, error: &ScriptError, out: &mut Judgem
         ),
     };
     out.claims.push(draft.at_action(seen).about(Subject::Text(error.message.clone())));
+}
+
+async fn compiles(Again { page, claim, seen, .. }: Again<'_>) -> Option<Opinion> {
+    let page = page?;
+    let locator = &claim.places.first()?.locator;
+    let fault = seen.view.as_ref()?.controls.iter().find(|control| control.locator == *locator)?.fault.as_ref()?;
+    page.tell("choose", json!([locator])).await.ok()?;
+    match page.ask::<Option<bool>>("handlerCompiles", json!([fault.event])).await.ok()?? {
+        true => Some(Opinion::disagrees(Angle::Browser, "The browser compiles the handler.")),
+        false => Some(Opinion::agrees(
+            Angle::Browser,
+            "The browser refuses the handler too, and leaves the control without one.",
+        )),
+    }
+}
+
+async fn throws_by_keyboard(Again { page, claim, seen, .. }: Again<'_>) -> Option<Opinion> {
+    let page = page?;
+    let control = &seen.action.as_ref()?.control;
+    if let Some(fault) = control.fault.as_ref().filter(|_| claim.fault.rule == HANDLER_UNDEFINED.id) {
+        let (event, code, name) = (&fault.event, &fault.code, &fault.detail);
+        let summary = format!("Its on{event} attribute is “{code}”, and no script of the page defines `{name}`.");
+        return Some(Opinion::agrees(Angle::Static, summary));
+    }
+    let Subject::Text(message) = &claim.subject else { return None };
+    use_by_keyboard(page, seen).await?;
+    let again = page.traffic(true).await.ok()?.errors.iter().any(|error| error.message == *message);
+    again.then(|| Opinion::agrees(Angle::Keyboard, "Pressing Enter on it throws the same error."))
 }

@@ -1,13 +1,45 @@
 //! Template syntax and broken values in visible text, as opposed to text that is about them.
 
-use reflexion_core::rules::{LEAKED_TEMPLATE, LEAKED_VALUE};
-use reflexion_core::{Locator, Severity};
+use reflexion_core::{Angle, Locator, Severity, page_rule};
+use serde_json::{Value, json};
 
 use super::depends_on;
-use crate::checks::{Claim, Judgement, SourceHint, Subject};
+use crate::checks::second_angle::accessibility_nodes;
+use crate::checks::{Again, Claim, Judgement, Opinion, SourceHint, Subject};
 use crate::observation::Observation;
 use crate::page::Suspect;
 use crate::site::{Site, shape};
+
+page_rule! {
+    LEAKED_TEMPLATE {
+        id: "leaked-template",
+        stream: Ux,
+        summary: "Template syntax shows in visible text.",
+        one: "text shows raw template syntax",
+        many: "texts show raw template syntax",
+        severity: "medium",
+        fault: "A page shows `{{ … }}`, `{% … %}`, `<%= … %>` or `${…}`.",
+        not_a_fault: "Code samples, quoted or editable text, and text about templates.",
+        confirmation: "It repeats from fresh state, and the accessibility tree gives a screen reader the same text.",
+        remedy: "Render the text through its template engine, with this value supplied.",
+    }
+    LEAKED_VALUE {
+        id: "leaked-value",
+        stream: Ux,
+        summary: "`undefined`, `NaN` or `[object Object]` shows in visible text.",
+        one: "text shows a broken value",
+        many: "texts show broken values",
+        severity: "medium",
+        fault: "A page shows one of these words in the place of a value.",
+        not_a_fault: "Code samples, the word in quotes or in a sentence, and a value whose request answered 5xx, which \
+            is that request's finding.",
+        confirmation: "It repeats from fresh state, and the accessibility tree gives a screen reader the same text.",
+        remedy: "Check the name and type of the value that is printed here.",
+    }
+}
+
+register!(on_page: check);
+register!(second_angle: second_angle, of: LEAKED_TEMPLATE, LEAKED_VALUE);
 
 fn is_quoted(before: &str, after: &str) -> bool {
     before.ends_with(['"', '\'', '`', '“', '‘', '«']) && after.starts_with(['"', '\'', '`', '”', '’', '»'])
@@ -26,6 +58,13 @@ fn leaked_template(suspect: &Suspect) -> Option<&str> {
     (!meant && !is_quoted(&suspect.own[..found.start()], &suspect.own[found.end()..])).then_some(found.as_str())
 }
 
+/// As in "dead-control, handler-undefined, stuck-dialog". The entries that one template gives begin alike.
+fn is_in_list_of_names(before: &str, around: &str) -> bool {
+    let names = around.split(", ").filter_map(|entry| pattern!(r"^([a-z]+)(-[a-z]+)+$").captures(entry));
+    let beginnings: std::collections::BTreeSet<_> = names.map(|name| name[1].to_owned()).collect();
+    pattern!(r"[a-z]-$").is_match(before) && beginnings.len() > 2
+}
+
 fn leaked_value(suspect: &Suspect) -> Option<&str> {
     let word = pattern!(r"\[object [A-Z]\w+\]|\bundefined\b|\bNaN(?:\b|[a-z]{1,2}\b)").find(&suspect.own)?.as_str();
     let (before, after) = suspect.around.split_once(word)?;
@@ -41,13 +80,14 @@ fn leaked_value(suspect: &Suspect) -> Option<&str> {
         && !before.ends_with(", ");
     let meant = is_quoted(before, after)
         || in_a_sentence
+        || is_in_list_of_names(before, &suspect.around)
         || about_code.is_match(&suspect.around)
         || about_code.is_match(&suspect.topic)
         || (in_prose && !word.starts_with('['));
     (!meant && !pattern!("^(dt|dfn|th|abbr|q|cite)").is_match(&suspect.outline)).then_some(word)
 }
 
-pub fn check(_: &Site, seen: &Observation, out: &mut Judgement) {
+fn check(_: &Site, seen: &Observation, out: &mut Judgement) {
     let Some(view) =
         seen.view.as_ref().filter(|_| seen.status.is_none_or(|status| status < 400) && seen.withheld().is_none())
     else {
@@ -63,7 +103,7 @@ pub fn check(_: &Site, seen: &Observation, out: &mut Judgement) {
         return;
     }
     // Without a browser, braces may belong to a framework that has not run.
-    let unrendered = seen.angle == reflexion_core::Angle::Http && view.reads_fragment;
+    let unrendered = seen.angle == Angle::Http && view.reads_fragment;
     for suspect in &view.suspects {
         let template = leaked_template(suspect).filter(|_| !unrendered).map(|text| (&LEAKED_TEMPLATE, text));
         let Some((rule, text)) = template.or_else(|| leaked_value(suspect).map(|text| (&LEAKED_VALUE, text))) else {
@@ -95,6 +135,21 @@ pub fn check(_: &Site, seen: &Observation, out: &mut Judgement) {
     }
 }
 
+async fn second_angle(Again { page, claim, .. }: Again<'_>) -> Option<Opinion> {
+    let page = page?;
+    let Subject::Text(text) = &claim.subject else { return None };
+    let nodes =
+        accessibility_nodes(page, &claim.places.first()?.locator.selector, "Accessibility.queryAXTree", json!({}))
+            .await?;
+    let says = |node: &Value| {
+        ["name", "value"].iter().any(|part| node[part]["value"].as_str().is_some_and(|said| said.contains(text)))
+    };
+    nodes
+        .iter()
+        .any(says)
+        .then(|| Opinion::agrees(Angle::AccessibilityTree, format!("A screen reader is given “{text}” too.")))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -114,6 +169,8 @@ mod tests {
             "Owner: [object Object]",
             "Welcome, {{ user.name }}",
             "undefined items",
+            "Saved as report-undefined",
+            "tag-red, tag-undefined, tag-blue, tag-green",
         ] {
             assert!(leaks(leak), "{leak}");
         }
@@ -124,6 +181,7 @@ mod tests {
             "It printed \"undefined\"",
             "Costs ${5}",
             "Nancy",
+            "Checked: dead-control, handler-undefined, covered-control, stuck-dialog",
         ] {
             assert!(!leaks(mention), "{mention}");
         }

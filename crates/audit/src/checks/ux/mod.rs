@@ -1,21 +1,25 @@
 //! Stream `ux`: what does not work.
 
-pub mod broken_anchor;
-pub mod broken_asset;
-pub mod broken_link;
-pub mod covered_control;
-pub mod dead_control;
-pub mod error_page;
-pub mod failed_request;
-pub mod handlers;
-pub mod leaked_text;
-pub mod missing_target;
-pub mod soft_404;
-pub mod stuck_dialog;
+mod broken_anchor;
+mod broken_asset;
+mod broken_link;
+mod covered_control;
+mod dead_control;
+mod error_page;
+mod failed_request;
+mod handlers;
+mod leaked_text;
+mod missing_target;
+mod soft_404;
+mod stuck_dialog;
 
-pub use self::broken_anchor::{cause as anchor_cause, missing as missing_anchor};
+pub use self::broken_anchor::{BROKEN_ANCHOR, cause as anchor_cause, missing as missing_anchor};
+pub use self::covered_control::COVERED_CONTROL;
+pub use self::dead_control::DEAD_CONTROL;
 pub use self::error_page::shows_error;
+pub use self::handlers::HANDLER_SYNTAX;
 pub use self::soft_404::{disguised_not_found, shows_not_found};
+pub use self::stuck_dialog::STUCK_DIALOG;
 
 /// The reason for a gap where a fault may be the doing of something that the page could not get.
 fn depends_on(address: &str) -> String {

@@ -9,6 +9,8 @@ use crate::page::View;
 use crate::site::http::Fetched;
 use crate::site::{NONSENSE_PATH, Site, shape};
 
+register!(on_address: check);
+
 fn says_not_found(view: &View) -> Option<&str> {
     let phrase = pattern!(
         r"(?i)^\W*((oops|sorry|error|detail|message)\W*)*(404\W*)?(((this|that|the) )?(\w+ )?(page )?(was |is )?(not found|(does ?n.t|does not) exist|could(n.t| not) be found)|(we )?(can.?t|couldn.t|could not|cannot) find (that|this|the) page|no such page|nicht gefunden|introuvable|no encontrada|404)(\W*404)?\W*$"
@@ -68,7 +70,7 @@ pub fn disguised_not_found(site: &Site, fetched: &Fetched, view: Option<&View>) 
     (same_page && !is_where_unknown_ends).then(|| "it shows just what an address that does not exist shows".to_owned())
 }
 
-pub fn check(_: &Site, &Followed { fetched, from, disguise, .. }: &Followed, out: &mut Judgement) {
+fn check(_: &Site, &Followed { fetched, from, disguise, .. }: &Followed, out: &mut Judgement) {
     let Some(disguise) =
         disguise.filter(|_| from.is_none_or(|from| matches!(from.role, Role::Link | Role::ScriptedLink)))
     else {

@@ -6,7 +6,6 @@ use reflexion_browser::Request;
 use reflexion_core::Angle;
 use reflexion_core::rules::{BROKEN_ASSET, ERROR_PAGE, PAGE_HANGS, SLOW_RESPONSE, SOFT_404};
 use serde_json::{Value, json};
-use url::Url;
 
 use super::{Opinion, Taken};
 use crate::checks::{self, Claim};
@@ -80,24 +79,6 @@ pub async fn asset_by_http(lab: &Lab, ask: &Ask) -> Taken {
         false => Opinion::agrees(Angle::Http, format!("{summary}.")),
         true if fetched.is_html() => Opinion::agrees(Angle::Http, format!("{summary}, with a page.")),
         true => Opinion::unsure(Angle::Http, format!("{summary}, so the file is there and may be damaged.")),
-    })
-}
-
-pub async fn anchor_in_markup(lab: &Lab, url: &Url) -> Taken {
-    let fetched = lab.fetch(Ask::get(url.clone())).await;
-    let fragment = url.fragment()?;
-    let absent = fetched.is_ok() && !markup::read(&fetched).view.anchors.iter().any(|anchor| anchor == fragment);
-    absent.then(|| {
-        Opinion::agrees(Angle::Static, format!("The markup that the server sends has no `{fragment}` either."))
-    })
-}
-
-pub async fn target_in_markup(lab: &Lab, url: &Url, target: &str) -> Taken {
-    let fetched = lab.fetch(Ask::get(url.clone())).await;
-    let selector = scraper::Selector::parse(target.trim_start_matches("closest ").trim_start_matches("find ")).ok()?;
-    let absent = fetched.is_ok() && scraper::Html::parse_document(&fetched.body).select(&selector).next().is_none();
-    absent.then(|| {
-        Opinion::agrees(Angle::Static, format!("Nothing in the markup that the server sends matches `{target}`."))
     })
 }
 
