@@ -1,5 +1,7 @@
 //! Small text helpers.
 
+pub(crate) use reflexion_core::line_at;
+pub(crate) use reflexion_core::paths::{folder_of, join, name_of, stem_of};
 use regex::Regex;
 
 /// What joins a word. Chinese, Japanese and Thai put no space between words.
@@ -33,35 +35,6 @@ pub(crate) fn has_word(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|known| known == word)
 }
 
-pub(crate) fn line_at(text: &str, offset: usize) -> u32 {
-    text.bytes().take(offset).filter(|byte| *byte == b'\n').count() as u32 + 1
-}
-
-pub(crate) fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-pub(crate) fn name_of(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-pub(crate) fn stem_of(path: &str) -> &str {
-    name_of(path).split('.').next().unwrap_or_default()
-}
-
-/// `None` if it leaves the project.
-pub(crate) fn joined(folder: &str, path: &str) -> Option<String> {
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(path.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()?),
-            _ => parts.push(part),
-        }
-    }
-    Some(parts.join("/"))
-}
-
 /// The start of a text on one line, in quotes.
 pub(crate) fn quoted(text: &str) -> String {
     let line = text.split_whitespace().take(60).collect::<Vec<_>>().join(" ");
@@ -77,11 +50,5 @@ pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a s
 
 /// The first few, and how many more there are.
 pub(crate) fn listed<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
-    let items: Vec<_> = items.into_iter().collect();
-    let shown = items.iter().take(12).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
-    match items.len() {
-        0 => "none".to_owned(),
-        1..=12 => shown,
-        all => format!("{shown} and {} more", all - 12),
-    }
+    Some(reflexion_core::first_few(items, 12)).filter(|list| !list.is_empty()).unwrap_or_else(|| "none".to_owned())
 }

@@ -48,7 +48,12 @@ pub fn is_masked(check: &Check) -> bool {
 pub async fn replay(options: &Options, sought: &Sought) -> Replayed {
     match sought {
         Sought::Broken(id) => by_promise(options, |written| written.id == *id, None).await,
-        Sought::Finding(finding) if finding.submitted.is_some() => crate::submitted::replay(options, finding).await,
+        Sought::Finding(finding) if finding.submitted.is_some() => {
+            match crate::submitted::replay(options, finding).await {
+                Ok(seen) => seen.map_or(Replayed::Fixed, Replayed::StillThere),
+                Err(why) => Replayed::Unknown(why),
+            }
+        }
         Sought::Finding(finding) if OF_WRITTEN.iter().any(|rule| rule.id == finding.rule) => {
             by_promise(options, |written| finding_id(&finding.rule, &written.id) == finding.id, Some(&finding.rule))
                 .await

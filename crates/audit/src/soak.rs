@@ -10,7 +10,6 @@ use crate::checks::{Claim, Judgement};
 use crate::lab::Lab;
 use crate::observation::{Action, Observation, Trail, Use};
 use crate::page::{Manner, Page};
-use crate::verify::runner::Trial;
 
 /// The first round only warms caches up, and each later one must add to memory.
 const ROUNDS: usize = 5;
@@ -117,18 +116,11 @@ pub async fn soak(lab: &Lab, trails: &[Trail], budget: Duration) -> Judgement {
     out
 }
 
-pub async fn trial(lab: &Lab, trail: &Trail, fault: &Fault) -> Trial {
-    let mut page = match lab.take_page().await {
-        Ok(page) => page,
-        Err(why) => return Trial::Unknown(why),
-    };
-    let Some((seen, claims)) = repeat(lab, &mut page, trail).await else {
-        return Trial::Unknown("it could not be repeated".to_owned());
-    };
-    claims
-        .into_iter()
-        .find(|claim| claim.fault == *fault)
-        .map_or(Trial::Absent, |claim| Trial::Present(Box::new(claim), Box::new(seen)))
+/// The fault's claim if it shows again, with what that rests on. The error says why that cannot be told.
+pub async fn again(lab: &Lab, trail: &Trail, fault: &Fault) -> Result<Option<(Claim, Observation)>, String> {
+    let mut page = lab.take_page().await?;
+    let (seen, claims) = repeat(lab, &mut page, trail).await.ok_or("it could not be repeated")?;
+    Ok(claims.into_iter().find(|claim| claim.fault == *fault).map(|claim| (claim, seen)))
 }
 
 #[cfg(test)]

@@ -8,9 +8,7 @@ pub fn count(number: usize, one: &str, many: &str) -> String {
 
 /// The first few, and how many more there are.
 pub fn some(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let names: Vec<_> = names.into_iter().collect();
-    let listed = names.iter().take(LISTED).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
-    if names.len() > LISTED { format!("{listed} and {} more", names.len() - LISTED) } else { listed }
+    reflexion_core::first_few(names, LISTED)
 }
 
 /// One short line of text that someone else wrote, without the credentials that an address can hold.

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+pub use reflexion_core::line_at;
+pub use reflexion_core::paths::{extension_of, folder_of, join, name_of, stem_of};
+
 /// Lower-case words with one space between them: what is left of a text without its markup and punctuation.
 pub fn plain(text: &str) -> String {
     words(text).collect::<Vec<_>>().join(" ")
@@ -89,41 +92,8 @@ pub fn says_planned(text: &str) -> bool {
         .is_match(text)
 }
 
-pub fn name_of(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-pub fn extension_of(path: &str) -> &str {
-    name_of(path).rsplit_once('.').map_or("", |(_, extension)| extension)
-}
-
-pub fn stem_of(path: &str) -> &str {
-    name_of(path).split('.').next().unwrap_or_default()
-}
-
-/// `None` if the path leads out of the project.
-pub fn join(folder: &str, path: &str) -> Option<String> {
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(path.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()?),
-            _ => parts.push(part),
-        }
-    }
-    Some(parts.join("/"))
-}
-
 /// A name that stands for one of the reader's choosing.
 pub fn is_placeholder(name: &str) -> bool {
     re!(r"[<>(){}\[\]$%*?|…~@=\s]|\.\.\.|(?i:(^|[/_.-])(foo|bar|baz|xxx+|xyz|your[a-z]*|my[a-z]*|some(thing|file|script|dir)?|path/to|example|filename|name|whatever)([/_.-]|$))|^(script|file|program|module|command|cmd|target|task|x|X|[A-Z_]+_[A-Z_]+|FILE|NAME|SCRIPT|PATH|TARGET)(\.[a-z]+)?$|NNN|X\.Y|YYYY")
         .is_match(name)
-}
-
-pub fn line_at(text: &str, offset: usize) -> u32 {
-    text.bytes().take(offset).filter(|byte| *byte == b'\n').count() as u32 + 1
 }

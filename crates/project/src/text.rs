@@ -2,16 +2,12 @@
 
 use std::borrow::Cow;
 
+pub(crate) use reflexion_core::line_at;
 use regex::Regex;
 
 /// Compiles a pattern written in this crate.
 pub(crate) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a built-in pattern is valid")
-}
-
-pub(crate) fn line_at(text: &str, offset: usize) -> u32 {
-    let breaks = text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
-    u32::try_from(breaks + 1).unwrap_or(u32::MAX)
 }
 
 /// At most `bytes` from the start, cut between characters.

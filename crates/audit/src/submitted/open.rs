@@ -6,7 +6,6 @@ use reflexion_project::Written;
 use super::verifier::{self, Outcome};
 use super::{guard, in_world};
 use crate::promises::World;
-use crate::replay::{Replayed, is_masked};
 use crate::{Options, Progress};
 
 const MASKED: &str = "its test held personal data or a secret, which the ledger masked; submit it again to test it";
@@ -23,9 +22,7 @@ pub fn needs(options: &Options) -> (bool, bool) {
 
 /// The project may since have stopped declaring a command.
 fn test_of(options: &Options, finding: &Finding) -> Result<Written, String> {
-    if finding.test.iter().any(is_masked)
-        || pattern!(r"\[(secret|email|card|phone)\]").is_match(&format!("{:?}", finding.test))
-    {
+    if pattern!(r"\[(secret|email|card|phone)\]").is_match(&format!("{:?}", finding.test)) {
         return Err(MASKED.to_owned());
     }
     let logged_out = finding.submitted.as_ref().is_some_and(|submitted| submitted.logged_out);
@@ -62,12 +59,13 @@ pub async fn retest(world: &World<'_>, deadline: std::time::Instant, report: &mu
     }
 }
 
-pub async fn replay(options: &Options, finding: &Finding) -> Replayed {
+/// What was seen, if its test still fails. The error says why that cannot be told.
+pub async fn replay(options: &Options, finding: &Finding) -> Result<Option<String>, String> {
     let written = test_of(options, finding);
     match in_world(options, &Vec::from_iter(&written), async |world| run(world, finding).await).await {
-        Outcome::Passes => Replayed::Fixed,
-        Outcome::Fails(mut held) => Replayed::StillThere(held.evidence.remove(0).summary),
-        Outcome::Flaky => Replayed::Unknown("Its test failed once, and then passed.".to_owned()),
-        Outcome::Unable(why) => Replayed::Unknown(why),
+        Outcome::Passes => Ok(None),
+        Outcome::Fails(mut held) => Ok(Some(held.evidence.remove(0).summary)),
+        Outcome::Flaky => Err("Its test failed once, and then passed.".to_owned()),
+        Outcome::Unable(why) => Err(why),
     }
 }

@@ -24,10 +24,5 @@ fn rule_on_action(gate: &Gate, step: &Step) -> Ruling {
 
 /// The first few, and how many more there are.
 fn some_of<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
-    let mut items = items.into_iter();
-    let first: Vec<String> = items.by_ref().take(5).map(|item| item.to_string()).collect();
-    match items.count() {
-        0 => first.join(", "),
-        more => format!("{} and {more} more", first.join(", ")),
-    }
+    reflexion_core::first_few(items.into_iter().map(|item| item.to_string()), 5)
 }

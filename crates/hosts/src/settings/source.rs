@@ -5,7 +5,7 @@ use std::path::Path;
 
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
-use reflexion_core::Place;
+use reflexion_core::{Place, line_at};
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
 
@@ -53,10 +53,6 @@ impl Source {
         let items = self.value.pointer(list).and_then(Value::as_array).into_iter().flatten().enumerate();
         items.filter_map(move |(index, item)| Some((item.as_str()?, self.place(&format!("{list}/{index}")))))
     }
-}
-
-fn line_at(text: &str, offset: usize) -> u32 {
-    text.bytes().take(offset).filter(|byte| *byte == b'\n').fold(1, |line, _| line + 1)
 }
 
 /// No host takes a comma before a bracket. A file with comments is taken to be JSONC, which has them.

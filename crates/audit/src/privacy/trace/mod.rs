@@ -103,11 +103,7 @@ pub fn undecide(inspection: &mut Inspection) {
 }
 
 fn some_of(names: &[String]) -> String {
-    const SHOWN: usize = 8;
-    match names.len().checked_sub(SHOWN) {
-        Some(more @ 1..) => format!("{} and {more} more", names[..SHOWN].join(", ")),
-        _ => names.join(", "),
-    }
+    reflexion_core::first_few(names, 8)
 }
 
 pub async fn examine<'a>(doors: &'a Doors<'a>, outside: Option<&'a Outside>) -> Inspection {

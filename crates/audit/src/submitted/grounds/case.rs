@@ -1,127 +1,34 @@
-//! Whether the project gives any reason to expect what a failing test expects.
-//!
-//! A test that looks for a made-up text, page or button fails on a sound app too, and so shows nothing.
+//! The grounds for each kind of demand, in the docs and in what the test itself put in.
 
-use reflexion_core::{Check, Place, Step};
-use reflexion_project::Written;
+use reflexion_core::Check;
 use regex::Regex;
 
-use super::corpus::Corpus;
-use super::demand::{Demand, Subject};
-use super::impossible;
-use super::input::{self, Input, stems};
-use super::passages::{Passage, as_phrase};
-use super::verifier::Held;
-use super::wording::{follows, has_number, is_denied, is_over_length, speaks_of, stands_out};
+use super::{ADVICE, APP_FAILED, Found, Grounds, unfolding};
 use crate::promises::excerpt;
+use crate::submitted::corpus::Corpus;
+use crate::submitted::demand::Subject;
+use crate::submitted::input::{self, Input, stems};
+use crate::submitted::passages::{Passage, as_phrase};
+use crate::submitted::wording::{follows, has_number, is_denied, is_over_length, speaks_of, stands_out};
 
 /// A list may be asked to end at this length or later without the docs' word for it.
 const SHORTEST_LIMIT: f64 = 10.0;
-const ADVICE: &str = "expect what the docs say of it, or what the test itself put in";
-const APP_FAILED: Grounds = Grounds::Evident("The app itself failed, whatever the test expected.");
 const OWN_INPUT: Grounds = Grounds::Evident("The test looks for what it had itself put in.");
 const OWN_REMOVAL: Grounds = Grounds::Evident("The test finds what it had itself removed.");
 
-pub enum Grounds {
-    /// The docs say that it should be so, in these words.
-    Documented(Place, String),
-    /// Why it is a fault whatever anyone thinks.
-    Evident(&'static str),
-    /// It could pass, and whether it should is the submitter's opinion.
-    Judgement,
-}
-
-type Found = Result<Grounds, String>;
-
-struct Case<'a> {
-    corpus: &'a Corpus,
-    check: &'a Check,
-    subject: Subject<'a>,
-    input: Input,
+pub struct Case<'a> {
+    pub corpus: &'a Corpus,
+    pub check: &'a Check,
+    pub subject: Subject<'a>,
+    pub input: Input,
     /// What the docs say of the subject.
-    passages: Vec<Passage>,
+    pub passages: Vec<Passage>,
     /// Words of the docs that the submitter says apply, and that do not name the subject.
-    quoted: Option<Passage>,
+    pub quoted: Option<Passage>,
     /// A configured login went with the request.
-    is_logged_in: bool,
+    pub is_logged_in: bool,
     /// The page threw, or the server logged an error.
-    app_complained: bool,
-}
-
-/// The error says why the test would fail on a sound app too.
-pub fn find(corpus: &Corpus, written: &Written, held: &Held, quote: Option<&str>) -> Found {
-    let (breach, checks) = (&held.breach, &written.checks);
-    (breach.check..checks.len()).find_map(|last| impossible::why(&checks[..=last])).map_or(Ok(()), Err)?;
-    let check = &checks[breach.check];
-    let steps = if let (Check::Browser(steps), Some(at)) = (check, breach.step) { &steps[..=at] } else { &[] };
-    let demand = Demand::of(check, steps.last(), &breach.mismatch)?;
-    could_pass_later(corpus, checks, breach.check)?;
-    let subject = Subject::of(check, steps);
-    let case = Case {
-        corpus,
-        check,
-        subject,
-        input: Input::of(&checks[..breach.check], steps),
-        passages: corpus.docs.about(subject.namer()),
-        quoted: quote.and_then(|quote| corpus.docs.quoted(quote)),
-        is_logged_in: corpus.has_login && !written.logged_out,
-        app_complained: held.evidence.iter().any(|seen| seen.angle != held.evidence[0].angle),
-    };
-    match demand {
-        Demand::NoCrash => Ok(APP_FAILED),
-        Demand::Usable => Ok(Grounds::Judgement),
-        Demand::Presence => case.presence().or_else(|why| {
-            let opener = Subject::of(check, &steps[..steps.len().saturating_sub(1)]);
-            unfolding(corpus, opener, subject.name()).ok_or(why)
-        }),
-        Demand::Status(wanted, got) => case.status(wanted, got),
-        Demand::Text(text) => case.text(&text),
-        Demand::Pattern(pattern) => case.pattern(pattern),
-        Demand::NoText(text) => case.no_text(&text),
-        Demand::Header(name, value) => case.header(name, value),
-        Demand::AtLeast(amount) => case.amount(amount, pattern!(r"(?i)at least|min|or more")),
-        Demand::AtMost(amount) => {
-            case.ceiling(amount, pattern!(r"(?i)at most|up to|max|limit|more than|(per|a) page|at a time|last|first"))
-        }
-        Demand::Exactly(amount) => case.exactly(amount),
-    }
-}
-
-/// A control or key was used, and something that the markup keeps folded away did not come to show.
-fn unfolding(corpus: &Corpus, opener: Subject, text: &str) -> Option<Grounds> {
-    (matches!(opener, Subject::Control(..)) && corpus.hides(text)).then(|| {
-        let speaks_of_it =
-            |it: &Passage| as_phrase(&text.to_lowercase()).is_some_and(|text| text.is_match(&it.words.to_lowercase()));
-        let said = corpus.docs.about(opener.namer()).into_iter().find(speaks_of_it);
-        said.map_or(Grounds::Judgement, |it| Grounds::Documented(it.place, excerpt(&it.words)))
-    })
-}
-
-fn without_variables(text: &str) -> impl Iterator<Item = &str> {
-    pattern!(r"\$\{[^}]*\}").split(text).map(str::trim).filter(|piece| !piece.is_empty())
-}
-
-/// A true fault with a made-up text after it would be a finding that no fix can close.
-fn could_pass_later(corpus: &Corpus, checks: &[Check], failed: usize) -> Result<(), String> {
-    let all_input = Input::of(checks, &[]);
-    let wanted = checks[failed..].iter().flat_map(|check| match check {
-        Check::Browser(steps) => {
-            steps.iter().filter_map(|step| if let Step::See(text) = step { Some(text) } else { None }).collect()
-        }
-        check => Vec::from_iter(check.expect().iter().flat_map(|expect| &expect.contains)),
-    });
-    let is_sent =
-        |word: &str| all_input.has(word) || checks.iter().flat_map(input::sent_by).any(|it| it.contains(word));
-    let is_known = |piece: &str| {
-        corpus.has(piece)
-            || pattern!(r"\p{L}{3,}").find_iter(piece).all(|it| is_sent(it.as_str()) || corpus.has(it.as_str()))
-    };
-    match wanted.into_iter().find(|text| !without_variables(text).all(is_known)) {
-        Some(text) => Err(format!(
-            "neither the project nor the app has the text “{text}” anywhere; {ADVICE}, or name the wrong words with `not_see` or `not_contains`"
-        )),
-        None => Ok(()),
-    }
+    pub app_complained: bool,
 }
 
 impl Case<'_> {
@@ -141,7 +48,7 @@ impl Case<'_> {
         format!("nothing gives reason to expect {what} of {}; {ADVICE}", excerpt(self.subject.name()))
     }
 
-    fn presence(&self) -> Found {
+    pub fn presence(&self) -> Found {
         let name = self.subject.name();
         let said = |bears: &dyn Fn(&str) -> bool| self.said(|words| self.subject.namer()(words) && bears(words));
         let found = match self.subject {
@@ -176,7 +83,7 @@ impl Case<'_> {
         found.ok_or_else(|| format!("the docs do not say that “{name}” is there, and no page links to it"))
     }
 
-    fn status(&self, wanted: &[u16], got: u16) -> Found {
+    pub fn status(&self, wanted: &[u16], got: u16) -> Found {
         let wants = |statuses: &[u16]| statuses.iter().any(|status| wanted.contains(status));
         let names_status =
             |words: &str| wanted.len() < 6 && wanted.iter().any(|status| has_number(words, (*status).into()));
@@ -240,7 +147,7 @@ impl Case<'_> {
             .or((!is_page).then_some(Grounds::Judgement))
     }
 
-    fn text(&self, text: &str) -> Found {
+    pub fn text(&self, text: &str) -> Found {
         let was_removed = self.input.ends_in_removal && text.contains("${unique}") && !self.input.was_replaced_by(text);
         let is_captured = pattern!(r"\$\{([^}]*)\}")
             .captures_iter(text)
@@ -300,7 +207,7 @@ impl Case<'_> {
         })
     }
 
-    fn pattern(&self, pattern: &str) -> Found {
+    pub fn pattern(&self, pattern: &str) -> Found {
         if pattern.contains("${") && self.input.is_part_of(pattern) {
             return self.own_input().map(|_| Grounds::Judgement).ok_or_else(|| self.unfounded(format!("/{pattern}/")));
         }
@@ -317,7 +224,7 @@ impl Case<'_> {
         self.said(has_sample).ok_or_else(|| self.unfounded(format!("text that matches /{pattern}/")))
     }
 
-    fn no_text(&self, text: &str) -> Found {
+    pub fn no_text(&self, text: &str) -> Found {
         let is_meant = || self.corpus.docs.is_heading(text) || self.said(|words| stands_out(text, words)).is_some();
         if self.input.has(text) {
             let is_filtered = self.input.is_passed_over_by(self.subject) && self.input.went_to(self.subject);
@@ -341,7 +248,7 @@ impl Case<'_> {
         }
     }
 
-    fn header(&self, name: &str, value: &str) -> Found {
+    pub fn header(&self, name: &str, value: &str) -> Found {
         let (name, value) = (name.to_lowercase(), value.to_lowercase());
         let is_advised = pattern!(
             r"^(content-security-policy: (|[a-z-]+-src.*|frame-ancestors.*)|x-content-type-options: (|nosniff)|x-frame-options: (|deny|sameorigin)|referrer-policy: [a-z-]*|cache-control: (|no-store|no-cache|private|max-age.*)|set-cookie: (httponly|samesite.*)|content-disposition: (|attachment))$"
@@ -356,7 +263,7 @@ impl Case<'_> {
         said.or(advised).ok_or_else(|| self.unfounded(format!("the header {name} with “{value}”")))
     }
 
-    fn amount(&self, amount: f64, bound: &Regex) -> Found {
+    pub fn amount(&self, amount: f64, bound: &Regex) -> Found {
         let said = self.said(|words| has_number(words, amount) && bound.is_match(words));
         let follows = || self.own_input().filter(|_| self.input.leads_to(amount)).map(|_| Grounds::Judgement);
         said.or_else(follows).ok_or_else(|| self.unfounded(format!("the amount {amount}")))
@@ -368,13 +275,13 @@ impl Case<'_> {
         amount == 0.0 && matches!(self.subject, Subject::Query(query) if odd_rows.is_match(query))
     }
 
-    fn ceiling(&self, amount: f64, bound: &Regex) -> Found {
+    pub fn ceiling(&self, amount: f64, bound: &Regex) -> Found {
         let is_fair =
             (amount >= SHORTEST_LIMIT && matches!(self.subject, Subject::Address(..))) || self.is_rule_of_data(amount);
         self.amount(amount, bound).or_else(|why| is_fair.then_some(Grounds::Judgement).ok_or(why))
     }
 
-    fn exactly(&self, amount: f64) -> Found {
+    pub fn exactly(&self, amount: f64) -> Found {
         let own = self.own_input().filter(|_| self.input.has(&amount.to_string()));
         let found = own.or(self.is_rule_of_data(amount).then_some(Grounds::Judgement));
         found.map_or_else(|| self.amount(amount, pattern!(r"(?i)\b(is|are|has|exactly|default|prints|returns)\b")), Ok)
