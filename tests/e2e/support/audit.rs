@@ -1,8 +1,11 @@
 //! One audit's report, read as plain JSON so that a renamed field fails here as it would in a user's script.
 
+// Linking it brings the page checks' rules into the catalogue.
+use reflexion_audit as _;
+use reflexion_core::rules;
 use serde_json::Value;
 
-use super::Outcome;
+use super::{Outcome, assert_none};
 
 pub struct Audit {
     pub outcome: Outcome,
@@ -40,11 +43,23 @@ pub(super) fn has_label(finding: &Value, label: &str) -> bool {
     list(&finding["locations"]).iter().any(|place| text(&place["label"]).contains(label))
 }
 
+/// Every audit of every test holds the catalogue to what was really reported.
+fn fits_its_entry(finding: &Value) -> bool {
+    rules::find(text(&finding["rule"])).is_some_and(|rule| {
+        let mut severities = rule.severity.split(|c: char| !c.is_alphabetic());
+        let is_in_stream = finding["stream"] == rule.stream.as_str() || *rule == rules::SUBMITTED;
+        is_in_stream && severities.any(|word| finding["severity"] == word)
+    })
+}
+
 impl Audit {
     pub fn new(outcome: Outcome, requests: Vec<Value>) -> Self {
         let report = serde_json::from_str(&outcome.stdout)
             .unwrap_or_else(|error| panic!("standard output is not JSON ({error}):\n{}", outcome.said()));
-        Self { outcome, report, requests }
+        let audit = Self { outcome, report, requests };
+        let findings = ["findings", "refuted"].iter().filter_map(|part| audit.report[part].as_array()).flatten();
+        assert_none(findings.filter(|it| !fits_its_entry(it)).map(|it| format!("NOT AS EXPLAINED {}", describe(it))));
+        audit
     }
 
     pub fn findings(&self) -> &[Value] {

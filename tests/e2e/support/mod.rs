@@ -4,11 +4,13 @@ mod audit;
 mod expected;
 mod process;
 mod project;
+mod tree;
 
 pub use audit::{Audit, list, text};
 pub use expected::Expected;
 pub use process::{Outcome, Running, eventually};
 pub use project::{Project, repository, venv};
+pub use tree::{files_in, read};
 
 /// Fails once with every problem, because each rerun costs a whole audit.
 #[track_caller]
