@@ -132,7 +132,8 @@ impl Frontier {
             groups.sort_by_key(|(turn, ..)| *turn);
         }
         for (_, name, group) in groups {
-            let full = if self.reads_all { most } else { (batch.len() + BATCH_PER_GROUP).min(BATCH).min(most) };
+            let full =
+                if self.reads_all { most.min(BATCH * 4) } else { (batch.len() + BATCH_PER_GROUP).min(BATCH).min(most) };
             while batch.len() < full
                 && let Some(url) = group.waiting.pop_front()
             {

@@ -101,6 +101,11 @@ fn features_of(element: ElementRef, base: &Url, features: &mut HashSet<u64>) {
 }
 
 pub fn read(fetched: &Fetched) -> Markup {
+    read_with(fetched, true)
+}
+
+/// Its features take a third of the time, and only sampling needs them.
+pub fn read_with(fetched: &Fetched, features: bool) -> Markup {
     let mut markup = Markup::default();
     markup.view.url = fetched.final_url.to_string();
     if !fetched.is_html() {
@@ -116,7 +121,9 @@ pub fn read(fetched: &Fetched) -> Markup {
     let view = &mut markup.view;
     let mut linked = HashSet::new();
     for element in elements() {
-        features_of(element, &base, &mut markup.features);
+        if features {
+            features_of(element, &base, &mut markup.features);
+        }
         let name = element.value().name();
         view.anchors.extend(element.attr("id").or(element.attr("name").filter(|_| name == "a")).map(str::to_owned));
         let address = |attribute| {

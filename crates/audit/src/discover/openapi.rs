@@ -142,14 +142,15 @@ fn example(document: &Value, schema: &Value, name: &str) -> Value {
 fn example_within(document: &Value, schema: &Value, name: &str, depth: usize, left: &mut usize) -> Value {
     let Some(fewer) = left.checked_sub(1) else { return Value::Null };
     *left = fewer;
+    if depth > MAX_DEPTH {
+        return Value::Null;
+    }
     let schema = resolve(document, schema);
     let given = [&schema["example"], &schema["examples"][0], &schema["default"], &schema["const"], &schema["enum"][0]];
     if let Some(value) = given.into_iter().find(|value| !value.is_null()) {
         return value.clone();
     }
-    let mut inner = |schema: &Value, name: &str| {
-        if depth < MAX_DEPTH { example_within(document, schema, name, depth + 1, left) } else { Value::Null }
-    };
+    let mut inner = |schema: &Value, name: &str| example_within(document, schema, name, depth + 1, left);
     if let Some(first) = ["allOf", "anyOf", "oneOf"].iter().find_map(|choice| schema[choice].get(0)) {
         return inner(first, name);
     }

@@ -75,14 +75,16 @@ impl Explorer<'_> {
         let policy = &self.lab.site.policy;
         let page = page_address(url.clone());
         let known = self.addresses.by_url.contains_key(&page);
-        let by_label = from.as_ref().map_or(risk::Risk::None, |from| match from.role {
-            Role::Image => risk::Risk::None,
-            Role::GuardedLink => risk::of_label(&from.locator.label).max(risk::Risk::Destroys),
-            _ => risk::of_label(&from.locator.label),
-        });
-        let refusal = policy
-            .refusal("GET", &page, Stance::Exploring)
-            .or_else(|| policy.risk_refusal(by_label, Stance::Exploring));
+        let by_label = || {
+            from.as_ref().map_or(risk::Risk::None, |from| match from.role {
+                Role::Image => risk::Risk::None,
+                Role::GuardedLink => risk::of_label(&from.locator.label).max(risk::Risk::Destroys),
+                _ => risk::of_label(&from.locator.label),
+            })
+        };
+        let by_address = || policy.refusal("GET", &page, Stance::Exploring);
+        let refusal =
+            if known { None } else { by_address().or_else(|| policy.risk_refusal(by_label(), Stance::Exploring)) };
         if let Some(from) =
             from.as_ref().filter(|from| url != page && page.as_str() != from.page.split('#').next().unwrap_or_default())
         {

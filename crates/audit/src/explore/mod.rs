@@ -3,6 +3,7 @@
 mod addresses;
 mod controls;
 mod journal;
+mod links;
 mod pages;
 mod record;
 mod share;

@@ -33,7 +33,11 @@ impl Explorer<'_> {
         }
         let batch = self.frontier.next_batch(most - self.pages_tested);
         let busy = !batch.is_empty();
-        self.read(batch, Stance::Exploring).await;
+        if self.options.links_only {
+            self.read_links(batch).await;
+        } else {
+            self.read(batch, Stance::Exploring).await;
+        }
         busy
     }
 
@@ -62,12 +66,6 @@ impl Explorer<'_> {
         true
     }
 
-    pub fn leave_risky_links(&mut self) {
-        for url in std::mem::take(&mut self.addresses.risky) {
-            self.leave_page(&url, "it looks destructive, and --links-only follows no such link");
-        }
-    }
-
     async fn read(&mut self, urls: Vec<Url>, stance: Stance) {
         let lab = self.lab;
         let read = lab.each(&urls, async |url| {
@@ -94,10 +92,6 @@ impl Explorer<'_> {
             }
             if !self.is_page(&fetched) {
                 self.close_address(fetched, None);
-                continue;
-            }
-            if self.options.links_only {
-                self.take_in_links(fetched, markup);
                 continue;
             }
             if let Some(state) = unchanged {
@@ -130,18 +124,7 @@ impl Explorer<'_> {
         }
     }
 
-    fn take_in_links(&mut self, fetched: Fetched, markup: Markup) {
-        let url = &fetched.ask.url;
-        self.count_page(url);
-        self.addresses.note_anchors(url, &markup.view);
-        if self.frontier.wants_links(url, &markup) {
-            self.add_links(&observation_of(&fetched, Markup::default()), &markup.view);
-        }
-        let disguise = checks::disguised_not_found(&self.lab.site, &fetched, Some(&markup.view));
-        self.close_address(fetched, disguise);
-    }
-
-    fn count_page(&mut self, url: &Url) {
+    pub(super) fn count_page(&mut self, url: &Url) {
         self.pages_tested += 1;
         self.share.note_tested(url);
     }
@@ -165,7 +148,7 @@ impl Explorer<'_> {
     }
 
     /// Whether the answer is a page to look at. What else it can be is accounted for here.
-    fn is_page(&mut self, fetched: &Fetched) -> bool {
+    pub(super) fn is_page(&mut self, fetched: &Fetched) -> bool {
         let (site, url) = (&self.lab.site, &fetched.ask.url);
         let from = self.addresses.first_referrer(url).cloned();
         let is_image = from.as_ref().is_some_and(|from| from.role == Role::Image);
@@ -204,7 +187,7 @@ impl Explorer<'_> {
         false
     }
 
-    fn close_address(&mut self, fetched: Fetched, disguise: Option<String>) {
+    pub(super) fn close_address(&mut self, fetched: Fetched, disguise: Option<String>) {
         let site = &self.lab.site;
         let plain_text = (!fetched.is_html() || fetched.redirected()).then(|| markup::read(&fetched).view);
         let disguise = disguise.or_else(|| {

@@ -43,7 +43,7 @@ impl Proxy {
         let between = Between {
             app: app.origin().ascii_serialization(),
             own,
-            client: crate::site::http::client(app)?,
+            client: crate::site::http::client(app, false)?,
             seeds,
             only,
         };

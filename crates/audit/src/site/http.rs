@@ -140,7 +140,7 @@ impl Fetched {
     }
 }
 
-pub fn client(start: &Url) -> Result<reqwest::Client, String> {
+pub fn client(start: &Url, keeps_connections: bool) -> Result<reqwest::Client, String> {
     // Fails only if a provider is installed already, which serves as well.
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange; the alternative adds minutes to the build")]
     let _ = rustls::crypto::ring::default_provider().install_default();
@@ -149,7 +149,7 @@ pub fn client(start: &Url) -> Result<reqwest::Client, String> {
         .user_agent(concat!("Mozilla/5.0 (compatible; Reflexion/", env!("CARGO_PKG_VERSION"), ")"))
         .http1_title_case_headers()
         // A kept connection that the server has since closed would read as a fault of the app.
-        .pool_max_idle_per_host(0);
+        .pool_max_idle_per_host(if keeps_connections { usize::MAX } else { 0 });
     if super::policy::host_is_allowed(start, &[]) {
         builder = builder.no_proxy();
     }

@@ -52,7 +52,7 @@ pub struct NotFound {
 impl Site {
     pub fn new(start: Url, options: &Options) -> Result<Self, String> {
         Ok(Self {
-            client: http::client(&start)?,
+            client: http::client(&start, options.links_only)?,
             policy: Arc::new(Policy::new(&start, options)),
             start,
             config: options.project.config.clone(),
