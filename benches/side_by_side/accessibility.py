@@ -37,13 +37,15 @@ def pa11y(audit: apps.Audit) -> Outcome:
     return Outcome(cost, f"{report['total']} pages", f"axe: {', '.join(violated)}" if violated else "nothing")
 
 
-def contest(work: str, bench: Bench, url: str) -> Contest:
-    audit = apps.Audit(bench, url, "--only", "accessibility")
-    return Contest(work, 3, {REFLEXION: audit.run, "pa11y-ci": partial(pa11y, audit)})
+def pair(work: str, bench: Bench, url: str) -> Iterator[Contest]:
+    """pa11y-ci sees a page only as it loads. By default Reflexion also judges what each control reveals."""
+    for name, flags in ((work, ["--depth", "0"]), (f"{work}, with every control", [])):
+        audit = apps.Audit(bench, url, "--only", "accessibility", *flags)
+        yield Contest(name, 3, {REFLEXION: audit.run, "pa11y-ci": partial(pa11y, audit)})
 
 
 def contests(bench: Bench) -> Iterator[Contest]:
     with apps.datasette(bench) as url:
-        yield contest("accessibility of Datasette", bench, url)
+        yield from pair("accessibility of Datasette", bench, url)
     with apps.site(bench) as url:
-        yield contest("accessibility of 50 pages", bench, url)
+        yield from pair("accessibility of 50 pages", bench, url)
