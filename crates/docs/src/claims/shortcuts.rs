@@ -108,8 +108,8 @@ fn read(document: &Document, block: &Block, is_listed: bool, claims: &mut Vec<Cl
             "Control+d" | "Control+z" | "Control+\\" => {
                 stops || !(is_listed || block.has_kbd || block.kind == Kind::Item)
             }
-            // The browser moves the focus, so these always do something.
-            "Tab" | "Shift+Tab" => !is_listed,
+            // The browser moves the focus, so these would always be seen to work.
+            "Tab" | "Shift+Tab" => true,
             "Enter" => !is_listed && document.is_under(block, re!(r"(?i)install|set ?up|deploy|tutorial")),
             _ => re!(r"^(F5|F12|Control\+F5|(Control|Meta)\+Shift\+[rij])$").is_match(chord) && !is_listed,
         };

@@ -34,7 +34,7 @@ pub fn entries(reply: &Reply) -> Vec<Entry> {
     if values.is_empty() {
         return reply.text.lines().map(of_line).collect();
     }
-    values.iter().for_each(|value| collect("", value, &mut entries));
+    values.iter().for_each(|value| collect("", value, false, &mut entries));
     entries
 }
 
@@ -48,19 +48,19 @@ fn of_line(line: &str) -> Entry {
     Entry { id, about: String::new(), texts: vec![numbered.replace(&text, "").into()], touched, expires: None }
 }
 
-fn collect(key: &str, value: &Value, entries: &mut Vec<Entry>) {
+fn collect(key: &str, value: &Value, is_listed: bool, entries: &mut Vec<Entry>) {
     match value {
-        Value::Array(items) => items.iter().for_each(|item| collect("", item, entries)),
-        Value::Object(fields) => match of_object(fields) {
+        Value::Array(items) => items.iter().for_each(|item| collect("", item, true, entries)),
+        Value::Object(fields) => match of_object(fields, is_listed) {
             Some(entry) => entries.push(entry),
-            None => fields.iter().for_each(|(key, field)| collect(key, field, entries)),
+            None => fields.iter().for_each(|(key, field)| collect(key, field, false, entries)),
         },
         Value::String(text) if key.is_empty() => entries.push(of_line(text)),
         _ => {}
     }
 }
 
-fn of_object(fields: &Map<String, Value>) -> Option<Entry> {
+fn of_object(fields: &Map<String, Value>, is_listed: bool) -> Option<Entry> {
     let holds_records = |(name, value): (&String, &Value)| name != "tags" && value[0].is_object();
     let strings = |endings: &[&str]| -> Vec<String> {
         let named = fields.iter().filter(|(name, _)| ends_in(name, endings) || endings.contains(&name.as_str()));
@@ -69,8 +69,11 @@ fn of_object(fields: &Map<String, Value>) -> Option<Entry> {
     };
     let id = fields.iter().find(|(name, _)| ["id", "memoryid", "uuid"].contains(&&*words(name).concat()));
     let texts = strings(TEXTS);
+    // The records in such a note are its sources, which other notes may cite too. Those in a group are entries.
+    let is_dated = fields.values().any(|value| moment(value).is_some());
+    let is_note = is_listed && !texts.is_empty() && (fields.contains_key("tags") || is_dated);
     if (texts.is_empty() && id.is_none() && strings(KEYS).is_empty())
-        || (id.is_none() && fields.iter().any(holds_records))
+        || (id.is_none() && !is_note && fields.iter().any(holds_records))
     {
         return None;
     }
@@ -111,4 +114,26 @@ pub fn duplicates(entries: &[Entry]) -> Vec<(&str, usize)> {
         }
     }
     seen.into_values().filter(|(_, count)| *count > 1).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn repeats(reply: &Value) -> usize {
+        let mut entries = Vec::new();
+        collect("", reply, false, &mut entries);
+        duplicates(&entries).len()
+    }
+
+    #[test]
+    fn a_source_that_two_notes_cite_is_no_duplicate() {
+        let note = |text| json!({"text": text, "tags": ["ux"], "sources": [{"text": "Save does nothing"}]});
+        assert_eq!(repeats(&json!({"items": [note("Mend the Save button"), note("Test each button first")]})), 0);
+        assert_eq!(repeats(&json!({"items": [note("Mend the Save button"), note("Mend the Save button")]})), 1);
+        let group = json!({"text": "Work", "notes": [{"text": "Call the bank"}, {"text": "Call the bank"}]});
+        assert_eq!(repeats(&json!([group])), 1);
+    }
 }
