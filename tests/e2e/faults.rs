@@ -94,6 +94,14 @@ fn serious_findings_are_verified_and_carry_their_test() {
     assert_none(lacking.map(ToString::to_string));
 }
 
+/// A second angle that is not registered leaves no other trace.
+#[test]
+fn the_second_angle_of_each_rule_confirms_a_finding() {
+    let is_confirmed = |rule| faulty().serious().any(|it| text(&it["rule"]) == rule && it["verdict"] == "confirmed");
+    let of_pages = faulty().serious().filter(|it| it["stream"] == "ux" || it["stream"] == "accessibility");
+    assert_none(of_pages.map(|it| text(&it["rule"])).filter(|rule| !is_confirmed(*rule)).map(str::to_owned));
+}
+
 #[test]
 fn findings_name_the_file_and_line() {
     for (rule, label, file) in [
