@@ -7,6 +7,16 @@ use nix::unistd::Pid;
 
 use crate::support::{Outcome, Project, assert_none, eventually};
 
+/// The app keeps the browser's first page back, so that the audit cannot end before the test has ended it.
+const HOLDING: &str = r#"
+import time
+def hold(request):
+    while "Chrome" in request.headers["User-Agent"] and not os.path.exists("go"):
+        open("held", "w").close()
+        time.sleep(0.02)
+app.guard = hold
+app.run()"#;
+
 #[derive(Clone)]
 struct Process {
     pid: i32,
@@ -40,19 +50,20 @@ fn end_audit(end: impl FnOnce(Pid, &[Process])) -> Outcome {
     let project = project.file("reflexion.toml", &config).env("TMPDIR", scratch.path());
     let left_behind = || Vec::from_iter(std::fs::read_dir(scratch.path()).unwrap().map(|entry| entry.unwrap().path()));
     project.run(&["audit", "--only", "qa"]);
-    let earlier_requests = project.requests().len();
+    project.edit("tiny_app.py", "app.run()", HOLDING);
 
     let audit = project.start(&["audit", "--only", "ux"]);
     let mut started = Vec::new();
     let under_way = eventually(|| {
+        let was_held = project.dir.join("held").exists();
         started = descendants(audit.pid().as_raw(), &living());
         let runs = |name: &str| started.iter().any(|process| process.command.to_lowercase().contains(name));
-        let visits = project.requests().into_iter().skip(earlier_requests).filter(|request| request["path"] == "/");
-        runs("sleep") && runs("chrom") && visits.count() > 3
+        runs("sleep") && runs("chrom") && was_held
     });
     assert!(under_way, "the app and the browser never ran together");
     assert!(!left_behind().is_empty(), "the profile is somewhere else");
     end(audit.pid(), &started);
+    project.write("go", "");
     let outcome = audit.finish();
 
     let survivors = || {
@@ -101,10 +112,9 @@ fn sigkill_of_the_whole_group_leaves_no_process() {
 #[test]
 fn a_browser_that_is_killed_fails_the_audit() {
     let outcome = end_audit(|_, started| {
-        let is_browser = |process: &&Process| process.command.to_lowercase().contains("chrom");
-        let is_first = |process: &&Process| !started.iter().filter(is_browser).any(|other| other.pid == process.parent);
-        for process in started.iter().filter(is_browser).filter(is_first) {
-            kill(Pid::from_raw(process.pid), Signal::SIGKILL).unwrap();
+        for process in started.iter().filter(|process| process.command.to_lowercase().contains("chrom")) {
+            // One may have ended with its parent.
+            let _ = kill(Pid::from_raw(process.pid), Signal::SIGKILL);
         }
     });
     outcome.exits(3).says("the browser stopped");

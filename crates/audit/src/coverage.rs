@@ -9,13 +9,12 @@ use reflexion_core::{
 use crate::Options;
 use crate::discover::piece::{self, Sort};
 use crate::discover::plan::NOT_REACHED;
-use crate::explore::Explorer;
+use crate::explore::{Explorer, PAGE_LIMIT};
 use crate::lab::Lab;
 use crate::observation::is_telemetry;
 use crate::options::PAGE_STREAMS;
 use crate::site::policy::{DEFERRED, OPENED_APART};
 
-pub const PAGE_LIMIT: &str = "`max_pages` in reflexion.toml was reached";
 pub const NEEDS_BROWSER: &str = "Every control and form, and all that scripts draw";
 const NO_CHECKS: &str = "this version of Reflexion has no checks for it";
 

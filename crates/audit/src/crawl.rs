@@ -8,7 +8,7 @@ use reflexion_core::{Gap, Inspection, Report, Stream};
 
 use crate::checks::Claim;
 use crate::delta::Delta;
-use crate::explore::{Explorer, Journal, OUT_OF_TIME};
+use crate::explore::{Explorer, Journal, OUT_OF_TIME, PAGE_LIMIT};
 use crate::lab::Lab;
 use crate::page::Seen;
 use crate::shard::Handover;
@@ -84,8 +84,7 @@ pub async fn examine(lab: &Lab, options: &Options, delta: &Delta, deadline: Inst
         gaps.insert(Gap { what: "The WCAG rules of axe-core".to_owned(), why: why.clone() });
     }
     gaps.extend(delta.lasting_gaps(&explorer.journal));
-    let limit = (explorer.page_limit_reached && gaps.iter().any(|gap| gap.why == coverage::PAGE_LIMIT))
-        .then_some(coverage::PAGE_LIMIT);
+    let limit = (explorer.page_limit_reached && gaps.iter().any(|gap| gap.why == PAGE_LIMIT)).then_some(PAGE_LIMIT);
     let cut_short = verified.cut_short.then_some(OUT_OF_TIME).or(limit).map(str::to_owned);
     report.run.partial = explorer.stopped.clone().or(cut_short).or(report.run.partial.take());
     report.findings.extend(verified.findings);

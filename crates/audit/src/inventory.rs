@@ -6,8 +6,8 @@ use reflexion_core::{Check, Gap, Inventory, PromiseStatus, Report, Stream, Surfa
 
 use crate::Options;
 use crate::agent_layer::TOLD_BY_ORCHESTRATION;
-use crate::checks::digest;
 use crate::delta::Delta;
+use crate::digest::digest;
 use crate::explore::Journal;
 use crate::promises::World;
 use crate::site::shape;

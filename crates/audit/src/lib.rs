@@ -9,6 +9,7 @@ macro_rules! pattern {
     }};
 }
 
+mod account;
 mod agent_layer;
 pub mod axe;
 mod bisect;
@@ -18,6 +19,7 @@ mod coverage;
 mod crawl;
 mod database;
 mod delta;
+mod digest;
 mod discover;
 mod documented;
 mod entry;
@@ -51,12 +53,12 @@ mod soak;
 mod submitted;
 mod verify;
 
+pub use account::describe_run;
 pub use bisect::{Bisected, Commit, Failed};
 pub use entry::{audit, bisect, forward, judge, look, replay, self_test, try_drafts};
 pub use look::Sight;
 pub use options::{Options, Progress, Target};
 pub use promises::validate;
 pub use replay::{Replayed, Sought};
-pub use run::describe_run;
 pub use shard::{Shards, attach_pictures};
 pub use submitted::{Drafted, Drafting, Ruling, Submission};

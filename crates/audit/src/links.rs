@@ -7,7 +7,7 @@ use reflexion_core::{Failure, Gap, Report, Severity, Stream, rules};
 use crate::coverage::{self, Streams};
 use crate::crawl::{EXPLORING_SHARE, outside_work_in_progress};
 use crate::delta::Delta;
-use crate::explore::{Explorer, OUT_OF_TIME};
+use crate::explore::{Explorer, OUT_OF_TIME, PAGE_LIMIT};
 use crate::lab::Lab;
 use crate::page::Seen;
 use crate::site::policy::Stance;
@@ -58,8 +58,7 @@ async fn follow(lab: &mut Lab, options: &Options, report: &mut Report) {
     gaps.retain(|gap| gap.what != coverage::NEEDS_BROWSER);
     gaps.insert(Gap { what: coverage::NEEDS_BROWSER.to_owned(), why: ONLY_LINKS.to_owned() });
     (report.coverage, report.gaps) = (counts, gaps.into_iter().collect());
-    let limit =
-        (explorer.page_limit_reached && explorer.frontier.has_waiting()).then(|| coverage::PAGE_LIMIT.to_owned());
+    let limit = (explorer.page_limit_reached && explorer.frontier.has_waiting()).then(|| PAGE_LIMIT.to_owned());
     report.run.partial = explorer.stopped.or(limit);
 
     let claims = explorer.record.claims.into_iter().filter(|claim| claim.stream == Stream::Ux);

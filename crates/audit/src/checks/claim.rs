@@ -2,10 +2,11 @@
 
 use reflexion_browser::Request;
 use reflexion_core::rules::Rule;
-use reflexion_core::{Angle, Check, Evidence, Fault, HttpCheck, Locator, Severity, Stream, finding_id};
+use reflexion_core::{Angle, Check, Evidence, Fault, HttpCheck, Locator, Severity, Stream};
 use reflexion_project::ControlHint;
 use url::Url;
 
+use crate::digest::digest;
 use crate::discover::plan::Slot;
 use crate::observation::{Observation, Referrer, Trail};
 use crate::page::{AxeNode, Control};
@@ -52,11 +53,6 @@ pub enum Subject {
     Address(Box<Ask>, Option<Referrer>),
     Text(String),
     Axe(Box<AxeNode>),
-}
-
-/// Stands for a cause in tests and ids.
-pub fn digest(cause: &str) -> String {
-    finding_id("", cause)
 }
 
 /// A claim that does not know yet where it was seen.

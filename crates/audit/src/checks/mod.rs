@@ -12,7 +12,7 @@ mod ux;
 
 use reflexion_core::Gap;
 
-pub use self::claim::{Claim, Draft, Place, SourceHint, Subject, digest};
+pub use self::claim::{Claim, Draft, Place, SourceHint, Subject};
 pub use self::registry::{judge_address, judge_page, take_second_angle};
 pub use self::second_angle::{Again, Opinion};
 pub use self::ux::{BROKEN_ANCHOR, COVERED_CONTROL, DEAD_CONTROL, HANDLER_SYNTAX, STUCK_DIALOG};

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use self::sources::{Digests, Files};
 use crate::Options;
-use crate::checks::digest;
+use crate::digest::digest;
 use crate::discover::markup::Markup;
 use crate::explore::Journal;
 use crate::lab::Lab;

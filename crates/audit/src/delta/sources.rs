@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::checks::digest;
+use crate::digest::digest;
 use crate::{Options, database};
 
 const MAX_FILES: usize = 50_000;

@@ -34,7 +34,7 @@ pub struct Piece {
 
 impl Piece {
     pub fn new(sort: Sort, key: &str, name: String, untested: Option<&'static str>) -> Self {
-        Self { sort, key: crate::checks::digest(key), name, identity: String::new(), untested: untested.map(Cow::from) }
+        Self { sort, key: crate::digest::digest(key), name, identity: String::new(), untested: untested.map(Cow::from) }
     }
 
     pub fn is_dormant(&self) -> bool {

@@ -317,7 +317,7 @@ impl Plan {
         let controls = self.entries.iter().map(|((scope, key), entry)| {
             let name = format!("{} on {}", entry.name, entry.page);
             let piece = Piece::new(Sort::Control, &format!("{scope} {key}"), name, entry.untested);
-            Piece { identity: crate::checks::digest(&entry.identity), ..piece }
+            Piece { identity: crate::digest::digest(&entry.identity), ..piece }
         });
         let forms =
             self.forms.iter().map(|(key, (name, untested))| Piece::new(Sort::Form, key, name.clone(), *untested));

@@ -35,6 +35,7 @@ use crate::site::policy::Stance;
 use crate::site::risk::Risk;
 use crate::{Options, Progress};
 
+pub const PAGE_LIMIT: &str = "`max_pages` in reflexion.toml was reached";
 pub const OUT_OF_TIME: &str = "the time budget ran out";
 
 pub struct Explorer<'a> {
@@ -161,7 +162,7 @@ impl<'a> Explorer<'a> {
 
     /// Says where inputs may have been missed.
     pub fn close_inputs(&mut self) {
-        let limit = (self.page_limit_reached && self.frontier.has_waiting()).then_some(crate::coverage::PAGE_LIMIT);
+        let limit = (self.page_limit_reached && self.frontier.has_waiting()).then_some(PAGE_LIMIT);
         let inputs = &mut self.journal.inputs;
         let known = inputs.gaps.len();
         if let Some(why) = self.stopped.as_deref().or(limit) {

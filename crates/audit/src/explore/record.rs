@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use reflexion_core::rules::SERVER_LOG_ERROR;
 use reflexion_core::{Fault, Gap, Severity, Timing, TimingKind};
 
-use crate::checks::{Claim, Judgement, digest};
+use crate::checks::{Claim, Judgement};
+use crate::digest::digest;
 use crate::discover::plan::Slot;
 use crate::findings::id_of;
 use crate::observation::{Observation, Referrer};

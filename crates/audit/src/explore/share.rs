@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use reflexion_core::Shard;
 use url::Url;
 
-use crate::checks::digest;
+use crate::digest::digest;
 use crate::discover::piece::{ELSEWHERE, Piece, Sort};
 use crate::site::path_of;
 

@@ -188,7 +188,8 @@ impl Inputs {
             return Vec::new();
         }
         let has_forms = pattern!("(?i)<form|hx-").is_match(&fetched.body);
-        let mut declared = if has_forms { forms::read(&crate::site::html::parse(&fetched.body), url) } else { Vec::new() };
+        let mut declared =
+            if has_forms { forms::read(&crate::site::html::parse(&fetched.body), url) } else { Vec::new() };
         for script in pattern!(r"(?is)<script\b[^>]*>(.*?)</script").captures_iter(&fetched.body) {
             let calls = requests::written_in(&script[1], url).into_iter().filter(|call| call.origin() == url.origin());
             declared.extend(

@@ -21,6 +21,8 @@ pub const BEHIND_OVERLAY: &str = "it is behind an overlay that the audit could n
 const APPEAR_WAIT: Duration = Duration::from_secs(3);
 /// How long a patient use watches the page, before and after.
 const WATCH: Duration = Duration::from_millis(1600);
+/// The same where no script listens and none is waiting for anything.
+const BRIEF_WATCH: Duration = Duration::from_millis(200);
 /// A tour may have several steps to click through.
 const MAX_DISMISSALS: usize = 6;
 
@@ -140,12 +142,17 @@ impl Page {
                 self.tell("noteTooltip", json!([])).await?;
             }
         }
+        let watch = match manner.patient {
+            true if !control.is_heard() && control.htmx.is_none() && self.is_still().await => BRIEF_WATCH,
+            true => WATCH,
+            false => Duration::ZERO,
+        };
         self.arm(control.kind == Kind::Link && !manner.follow).await?;
         unless_navigated(self.send_input(control, manner.input, point).await)?;
-        let mut outcome = self.await_outcome(manner.patient).await?;
+        let mut outcome = self.await_outcome(watch).await?;
         if manner.input == Input::Keyboard && outcome.is_silent() {
             self.tab.press("Space").await?;
-            outcome = self.await_outcome(false).await?;
+            outcome = self.await_outcome(Duration::ZERO).await?;
             outcome.effects.retain(|effect| effect.kind != "scroll");
         }
         outcome.typed = typed || matches!(control.kind, Kind::Field | Kind::Select);
@@ -273,11 +280,11 @@ impl Page {
         Ok(())
     }
 
-    async fn await_outcome(&mut self, patient: bool) -> Result<Outcome> {
-        self.await_effects(if patient { WATCH } else { Duration::ZERO }).await?;
+    async fn await_outcome(&mut self, watch: Duration) -> Result<Outcome> {
+        self.await_effects(watch).await?;
         let mut outcome: Outcome =
             unless_navigated(self.ask::<Option<Outcome>>("outcome", json!([])).await)?.flatten().unwrap_or_default();
-        outcome.shift = outcome.shift.filter(|_| patient);
+        outcome.shift = outcome.shift.filter(|_| !watch.is_zero());
         self.tab.activity(|activity| {
             outcome.navigated = activity.commits > 0;
             outcome.declined = activity.dialogs.iter().any(|dialog| dialog.declined);

@@ -153,7 +153,7 @@ impl<'a> Attempt<'a> {
             Check::Inspect(_) => return Err(Halt::Unable("an inspection is no check of a promise".to_owned())),
         };
         judge(expect, &found, &mut self.variables)?;
-        self.results.push(crate::checks::digest(&found.text));
+        self.results.push(crate::digest::digest(&found.text));
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::seed::Seed;
 use super::survey::{Stop, is_fair};
-use crate::checks::digest;
+use crate::digest::digest;
 use crate::lab::Lab;
 use crate::page::{Control, Kind};
 use crate::site::http::Ask;

@@ -11,7 +11,7 @@ use url::{Position, Url};
 use super::set::{Part, Shards};
 use crate::discover::piece::{self, Piece, Sort};
 use crate::findings::{self, MAX_LOCATIONS, MAX_TESTS};
-use crate::{Options, describe_run, run};
+use crate::{Options, account, describe_run};
 
 const UNTAKEN: &str = "the shard that it was dealt to did not test it";
 const DIVERGED: &str = "some pages or controls were tested by no shard; does the app show the same on every runner?";
@@ -32,7 +32,7 @@ impl Shards {
         report.undecided.extend(unknown.map(|open| open.id.clone()));
         report.timings.sort_by_key(|timing| Reverse(timing.median_ms));
         report.inventory = merged_inventory(&parts, &report.findings);
-        run::sum_up(options, &mut report, Vec::new());
+        account::sum_up(options, &mut report, Vec::new());
         report
     }
 }

@@ -11,7 +11,8 @@ use reflexion_project::LogError;
 
 use super::Verifier;
 use super::runner::{self, LOG_DELAY, Trial};
-use crate::checks::{Claim, Place, SourceHint, digest};
+use crate::checks::{Claim, Place, SourceHint};
+use crate::digest::digest;
 use crate::explore::Trace;
 use crate::findings::{Case, Ruling};
 use crate::lab::LOG_LAG;

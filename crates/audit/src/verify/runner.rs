@@ -6,7 +6,8 @@ use reflexion_core::rules::*;
 use reflexion_core::{Check, Fault, HttpCheck, Severity, Step, Stream};
 use url::Url;
 
-use crate::checks::{self, BROKEN_ANCHOR, Claim, Followed, HANDLER_SYNTAX, Judgement, digest};
+use crate::checks::{self, BROKEN_ANCHOR, Claim, Followed, HANDLER_SYNTAX, Judgement};
+use crate::digest::digest;
 use crate::discover::frontier::page_address;
 use crate::discover::markup;
 use crate::explore::{observation_of, undressed};
