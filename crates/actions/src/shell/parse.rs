@@ -31,9 +31,10 @@ fn tree_of(text: &str) -> Option<tree_sitter::Tree> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
     let (reads, mut rounds) = (Cell::new(2_000 + text.len() / 2), 200 + text.len() / 16);
+    let shielded = shielded(text);
     let mut read = |offset: usize, _| {
         reads.set(reads.get().saturating_sub(1));
-        let rest = text.as_bytes().get(offset..).filter(|_| reads.get() > 0).unwrap_or_default();
+        let rest = shielded.get(offset..).filter(|_| reads.get() > 0).unwrap_or_default();
         &rest[..rest.len().min(CHUNK)]
     };
     let mut progress = |_: &ParseState| {
@@ -42,6 +43,19 @@ fn tree_of(text: &str) -> Option<tree_sitter::Tree> {
     };
     let tree = parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut progress)));
     tree.filter(|_| reads.get() > 0)
+}
+
+/// The grammar's scanner gives the character after `{`, `{1` or `{1..2` to C's `isdigit`, which reads outside its table
+/// for one that is wider than a byte, and can crash. It sees underscores in that one's place.
+fn shielded(text: &str) -> Vec<u8> {
+    let mut bytes = text.as_bytes().to_vec();
+    for (at, _) in text.match_indices('{') {
+        let rest = text[at + 1..].trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+        if let Some(wide) = rest.chars().next().filter(|next| *next > '\u{ff}') {
+            bytes[text.len() - rest.len()..][..wide.len_utf8()].fill(b'_');
+        }
+    }
+    bytes
 }
 
 /// The grammar takes quadratic time over a pipeline. Bars in documents and plain strings are not pipes.

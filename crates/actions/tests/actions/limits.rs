@@ -79,3 +79,13 @@ fn long_and_empty_harmless_input_passes() {
     }
     assert_eq!(assess(&Action::default(), &project()), []);
 }
+
+#[test]
+fn a_wide_character_after_a_brace_neither_crashes_nor_hides_a_command() {
+    for wide in ['无', '😀', '\u{e0041}', '\u{10ffff}'] {
+        for word in ["{", "a{12", "{1..", "{1..2"].map(|start| format!("{start}{wide}")) {
+            assert_eq!(assess(&shell(&format!("echo {word}")), &project()), [], "{word}");
+            assert_eq!(stop(&shell(&format!("echo {word}; rm -rf ~")), &project()), Some(Class::Forbidden), "{word}");
+        }
+    }
+}
