@@ -12,6 +12,8 @@ use crate::tree::{self, Tree};
 
 const MAX_DOCUMENTS: usize = 3000;
 const MAX_TOTAL_BYTES: usize = 32 << 20;
+/// Each mention has its whole block read again, so longer prose is cut into several.
+const LONGEST_BLOCK: usize = 4 << 10;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -156,7 +158,14 @@ impl Document {
         self.is_under(block, past) || crate::text::says_gone(self.introduction(block))
     }
 
-    fn push(&mut self, kind: Kind, text: &str, line: u32, has_kbd: bool) {
+    fn push(&mut self, kind: Kind, mut text: &str, mut line: u32, has_kbd: bool) {
+        while text.len() > LONGEST_BLOCK && !matches!(kind, Kind::Heading | Kind::Code { .. }) {
+            let most = &text[..text.floor_char_boundary(LONGEST_BLOCK)];
+            let end = ["\n", ". ", " "].iter().find_map(|mark| Some(most.rfind(mark)? + mark.len()));
+            let (part, rest) = text.split_at(end.unwrap_or(most.len()));
+            self.push(kind.clone(), part, line, has_kbd);
+            (text, line) = (rest, line + line_at(part, part.len()) - 1);
+        }
         if text.trim().is_empty() {
             return;
         }

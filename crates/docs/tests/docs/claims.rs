@@ -99,3 +99,12 @@ fn the_draft_loads_however_long_an_address_is() {
     std::fs::write(dir.path().join("promises.yaml"), draft(&Docs::read(&project))).unwrap();
     assert!(Promises::load(dir.path()).unwrap().promises[0].id.starts_with("get-api-pears-pears"));
 }
+
+#[test]
+fn a_paragraph_without_end_keeps_its_claims_and_their_lines() {
+    let lines: String = (0..300).map(|number| format!("Call `GET /api/pears{number}` for a list.\n")).collect();
+    let (_dir, project) = project(&[("README.md", &format!("# Pears\n\n## API\n\n{lines}"))]);
+    let docs = Docs::read(&project);
+    let endpoints = docs.claims().iter().filter(|claim| matches!(claim.kind, ClaimKind::Endpoint { .. }));
+    assert!(endpoints.map(|claim| claim.place.line.unwrap()).eq(5..305));
+}
