@@ -80,7 +80,7 @@ def test_only_operators_see_the_real_step_and_only_while_it_is_open(project):
 def test_bad_requests_decide_nothing(lite):
     server = lite.serve()
     path = f"/v1/escalations/{server.gate(ESCALATED)['escalation']}"
-    for body in [b"{", b'{"reason": 7}', b"no", b'{"approved": false}']:
+    for body in [b"{", b'{"reason": 7}', b"no", b'["no"]', b'{"approved": false}']:
         refused(server.post(f"{path}/approve", "ana", content=body), 400, "bad_request")
     refused(server.get(f"{path}/approve", "ana"), 405, "method_not_allowed")
     for unknown in ["e0000000000", "..%2Fledger.db", "%00", "e" * 5000]:
@@ -88,6 +88,13 @@ def test_bad_requests_decide_nothing(lite):
     for wait in ["-1", "soon", "NaN", "1e400"]:
         refused(server.get(f"{path}?wait={wait}", "writer"), 400, "bad_request")
     assert server.records("GIL_decision") == []
+
+
+def test_the_longest_reason_fits_however_json_writes_it(lite):
+    server = lite.serve()
+    path = f"/v1/escalations/{server.gate(ESCALATED)['escalation']}/reject"
+    refused(server.post(path, "ana", content='{"reason": "' + "\\ud83c\\udf50" * 2001 + '"}'), 400, "bad_request")
+    assert server.post(path, "ana", content='{"reason": "' + "\\ud83c\\udf50" * 2000 + '"}').json()["status"] == "rejected"
 
 
 def test_races_on_two_replicas_have_one_winner(project):

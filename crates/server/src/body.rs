@@ -97,11 +97,20 @@ impl<const MOST: usize> Body<MOST> {
     /// An empty body is an empty object. `shape` describes what is wanted, since the parser's words can quote values.
     pub fn json<T: DeserializeOwned>(&self, shape: &str) -> Result<T, Refusal> {
         let json = Some(self.trimmed()).filter(|json| !json.is_empty()).unwrap_or(b"{}");
+        // Serde would take a list for the fields in their order.
+        if json.starts_with(b"[") {
+            return Err(Refusal::bad_request(format!("the body is a list, and not {shape}")));
+        }
         serde_json::from_slice(json).map_err(|error| {
             let (line, column) = (error.line(), error.column());
             Refusal::bad_request(format!("the body is not {shape}; see line {line}, column {column}"))
         })
     }
+}
+
+/// To JSON, and so to a client that has only floats, `17.0` is as whole as `17`.
+pub(crate) fn whole_number(value: &serde_json::Value) -> Option<i64> {
+    value.as_i64().or_else(|| value.as_f64().filter(|number| number.fract() == 0.0).map(|number| number as i64))
 }
 
 /// The query string. An empty value counts as none, as a form sends it for a field left blank.

@@ -17,9 +17,11 @@ use utoipa::{IntoParams, ToSchema};
 use super::{Listing, limit_of};
 use crate::access::{Caller, Operator};
 use crate::app::{App, soon};
-use crate::body::{Body, Named, Query, SMALL_BODY};
+use crate::body::{Body, Named, Query};
 use crate::refusal::Refusal;
 
+/// Room for the longest reason in emoji, each of which JSON may write in 12 bytes.
+const LARGEST_GROUNDS: usize = 32 << 10;
 const LONGEST_WAIT: f64 = 60.0;
 /// A page ends with the real step that takes it past this many bytes.
 const LARGEST_PAGE: usize = 4 << 20;
@@ -176,7 +178,7 @@ pub(super) async fn approve(
     State(app): State<Arc<App>>,
     Operator(operator): Operator,
     Named(id): Named<String>,
-    body: Body<SMALL_BODY>,
+    body: Body<LARGEST_GROUNDS>,
 ) -> Result<Json<Escalation>, Refusal> {
     app.decide(&id, &operator, true, reason_in(&body)?.as_deref()).await.map(Json)
 }
@@ -190,11 +192,11 @@ pub(super) async fn reject(
     State(app): State<Arc<App>>,
     Operator(operator): Operator,
     Named(id): Named<String>,
-    body: Body<SMALL_BODY>,
+    body: Body<LARGEST_GROUNDS>,
 ) -> Result<Json<Escalation>, Refusal> {
     app.decide(&id, &operator, false, reason_in(&body)?.as_deref()).await.map(Json)
 }
 
-fn reason_in(body: &Body<SMALL_BODY>) -> Result<Option<String>, Refusal> {
+fn reason_in(body: &Body<LARGEST_GROUNDS>) -> Result<Option<String>, Refusal> {
     Ok(body.json::<Option<Grounds>>(r#"{"reason": "…"}"#)?.and_then(|grounds| grounds.reason))
 }

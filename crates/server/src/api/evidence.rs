@@ -17,7 +17,7 @@ use super::gate::StepShape;
 use super::{Listing, limit_of};
 use crate::access::Operator;
 use crate::app::{App, soon};
-use crate::body::{Body, Named, Query};
+use crate::body::{Body, Named, Query, whole_number};
 use crate::figures::{Figures, Range};
 use crate::influx;
 use crate::refusal::Refusal;
@@ -52,7 +52,8 @@ pub(crate) struct Search {
 #[derive(Deserialize, ToSchema)]
 pub(super) struct Feedback {
     /// The verdict's.
-    evidence: i64,
+    #[schema(value_type = i64)]
+    evidence: Value,
     label: Label,
     #[schema(max_length = 2000)]
     reason: Option<String>,
@@ -144,6 +145,7 @@ pub(super) async fn label(
     body: Body<{ reflexion_gate::LARGEST_STEP }>,
 ) -> Result<Json<Labelled>, Refusal> {
     let Feedback { evidence, label, reason, step } = body.json(r#"{"evidence": NUMBER, "label": "good" or "bad"}"#)?;
+    let evidence = whole_number(&evidence).ok_or_else(|| Refusal::bad_request("`evidence` must be a whole number"))?;
     let step = step.map(step_from_value).transpose().map_err(Refusal::bad_request)?;
     let evidence = soon(labels::add(&app.gate, &operator, evidence, label, reason.as_deref(), step.as_ref())).await?;
     Ok(Json(Labelled { evidence }))

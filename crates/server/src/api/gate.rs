@@ -19,7 +19,7 @@ use crate::body::{Body, Query, SMALL_BODY};
 use crate::recorder::{Key, Recorded};
 use crate::refusal::Refusal;
 
-const LARGEST_BATCH: usize = 1000;
+pub(super) const LARGEST_BATCH: usize = 1000;
 
 /// It needs `output` or `action`. Its `agent` is the token's name, whatever it says.
 #[derive(ToSchema)]

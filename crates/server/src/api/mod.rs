@@ -1,6 +1,7 @@
 //! The JSON API. One list makes both the routes and their OpenAPI document.
 
 mod audits;
+mod conditions;
 mod escalations;
 mod evidence;
 mod gate;
@@ -77,6 +78,8 @@ pub(crate) fn routes() -> Router<Arc<App>> {
     for operation in own.filter(|operation| !operation.tags.iter().flatten().any(|tag| tag == "proxy")) {
         operation.responses.responses.insert("default".into(), refusal.clone().into());
     }
-    let json = document.to_pretty_json().expect("the document holds only JSON values");
+    let mut document = serde_json::to_value(document).expect("the document holds only JSON values");
+    conditions::add(&mut document);
+    let json = format!("{document:#}");
     router.layer(Extension(service::OpenApiJson(json.into())))
 }

@@ -16,7 +16,7 @@ use utoipa::ToSchema;
 use super::gate::{StepShape, step_in};
 use crate::access::{Agent, Caller};
 use crate::app::{App, soon};
-use crate::body::Body;
+use crate::body::{Body, whole_number};
 use crate::refusal::Refusal;
 
 #[derive(Serialize, ToSchema)]
@@ -130,7 +130,9 @@ fn result_in(json: &[u8]) -> Result<(Step, usize), String> {
     let Value::Object(fields) = value_from_json(json)? else { return Err("the body must be a JSON object".into()) };
     let is_result = |key: &str| ["context", "output", "result"].iter().any(|name| key.eq_ignore_ascii_case(name));
     let (results, mut call): (Map<_, _>, Map<_, _>) = fields.into_iter().partition(|(key, _)| is_result(key));
-    let unscanned_bytes = call.remove("unscanned_bytes").and_then(|count| count.as_u64()).unwrap_or(0) as usize;
+    let unscanned = call.remove("unscanned_bytes").filter(|count| !count.is_null()).unwrap_or(0.into());
+    let unscanned_bytes = whole_number(&unscanned).and_then(|count| count.try_into().ok());
+    let unscanned_bytes = unscanned_bytes.ok_or("`unscanned_bytes` must be a whole number, from 0")?;
     let mut step = step_from_value(call.into()).map_err(|why| format!("a result needs its `action`: {why}"))?;
     if results.is_empty() && step.context.is_empty() {
         return Err("there is no result; give it as `context`".into());
