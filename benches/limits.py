@@ -1,0 +1,50 @@
+"""Goes beyond the limits of docs/limits.md, each under a cap on memory and processor time, and checks what follows."""
+
+import argparse
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from beyond import agent_layer, files, gate, pages, service
+from beyond.trial import Mismatch, Trial
+from binary import add_binary_option
+
+PAGE = Path(__file__).resolve().parent.parent / "docs/limits.md"
+TRIALS = {
+    name.removeprefix("try_"): function
+    for module in (gate, files, agent_layer, pages, service)
+    for name, function in vars(module).items()
+    if name.startswith("try_")
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_binary_option(parser)
+    parser.add_argument("names", nargs="*", help="the trials to run; default: all")
+    parser.add_argument("--memory", type=int, default=1024, help="MiB of data for each process; default: 1024")
+    parser.add_argument("--seconds", type=int, default=60, help="of processor time for each process; default: 60")
+    options = parser.parse_args()
+    if unknown := set(options.names) - TRIALS.keys():
+        parser.error(f"no such trial: {', '.join(sorted(unknown))}")
+    cited = set(re.findall(r"\| `(\w+)` \|$", PAGE.read_text(), re.MULTILINE))
+    faults = sorted(cited ^ TRIALS.keys())
+    if faults:
+        print(f"either in {PAGE.name} or a trial, but not both: {', '.join(faults)}")
+    for name in options.names or TRIALS:
+        with tempfile.TemporaryDirectory() as folder:
+            trial, result = Trial(options.binary, Path(folder), options.memory, options.seconds), "ok"
+            try:
+                with trial.cleanup:
+                    TRIALS[name](trial)
+            except (Mismatch, OSError) as error:
+                result = f"FAILED: {error}"
+                faults.append(name)
+        # The peak is an upper bound: a process inherits that of this script.
+        print(f"{name:22} {trial.peak_mib:5} MiB {trial.used_seconds:6.1f} s  {result}", flush=True)
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
