@@ -59,3 +59,17 @@ fn a_file_that_is_no_ledger_does_not_verify() {
     assert!(matches!(outcome.code, Some(1..=3)), "{}", outcome.said());
     outcome.says("notes.db");
 }
+
+#[test]
+fn an_import_leaves_the_sums_that_the_next_hook_needs() {
+    let project = Project::empty().file("step.json", r#"{"output": "The pears are ripe."}"#);
+    project.run(&["gate", "step.json"]).exits(0);
+    project.write("export.jsonl", &project.run(&["ledger", "export"]).exits(0).stdout);
+    project.run(&["ledger", "import", "export.jsonl", "--store", "copy.db"]).exits(0);
+    let sums = |store: &str| {
+        let select = "select value from derived where name like 'standing%'";
+        let script = format!("import sqlite3; print(sqlite3.connect('{store}').execute(\"{select}\").fetchone()[0])");
+        project.python(&script).exits(0).stdout.clone()
+    };
+    assert_eq!(sums("copy.db"), sums(".reflexion/ledger.db"));
+}
