@@ -104,7 +104,12 @@ pub fn inspect(definitions: &Definitions, project: &Project, servers: &ServerToo
     );
     let table = Table::load(project, &mut out);
     for own in &checked {
-        let reading = Reading { all: definitions, own, passages: passages::read(&own.text, own.front.body), made: RefCell::default() };
+        let reading = Reading {
+            all: definitions,
+            own,
+            passages: passages::read(&own.text, own.front.body),
+            made: RefCell::default(),
+        };
         reading.spec(&mut out);
         reading.files(docs_checked && !own.file.contains('/'), &mut out);
         reading.tools(servers, &mut out);
