@@ -6,6 +6,8 @@ use crate::coverage::{self, Streams};
 use crate::scene::Scene;
 use crate::{Options, Progress, agent_layer, chat, privacy, security, shard};
 
+/// Those that work on the app as exploring has left it.
+pub const ON_THIS_APP: &[Stream] = &[Stream::Evidence, Stream::Orchestration, Stream::Security];
 const NEEDS_SOURCE: &str = "it needs the project's folder, and the target is a URL";
 
 /// Whether one of these streams works on what exploring finds.
@@ -16,10 +18,13 @@ pub fn needs_pages(options: &Options) -> bool {
         || (asked(Stream::Evidence) && agent_layer::evidence::needs_pages(options))
 }
 
-/// Privacy comes last, since it starts the app again behind its own proxy.
-pub async fn examine(scene: &Scene<'_>, streams: &mut Streams, report: &mut Report) {
+pub async fn examine(scene: &Scene<'_>, turn: &[Stream], streams: &mut Streams, report: &mut Report) {
     let options = scene.world.options;
-    let is_due = |stream| options.streams.contains(&stream) && (options.leads() || !shard::LED.contains(&stream));
+    let is_due = |stream| {
+        turn.contains(&stream)
+            && options.streams.contains(&stream)
+            && (options.leads() || !shard::LED.contains(&stream))
+    };
     let begin = |stream, stage| is_due(stream).then(|| (options.progress)(Progress::Stage(stage)));
     if !options.has_source() {
         streams.set(Stream::Orchestration, Err(NEEDS_SOURCE.to_owned()));

@@ -16,7 +16,9 @@ use crate::text::shell_word;
 pub fn with_own_binary(line: &str) -> io::Result<String> {
     Ok(match line.trim_start().strip_prefix("reflexion") {
         Some(rest) if rest.is_empty() || rest.starts_with(char::is_whitespace) => {
-            shell_word(&std::env::current_exe()?.to_string_lossy()) + rest
+            // Linux marks the path so once an upgrade has replaced the file.
+            let own = std::env::current_exe()?.to_string_lossy().into_owned();
+            shell_word(own.strip_suffix(" (deleted)").unwrap_or(&own)) + rest
         }
         _ => line.to_owned(),
     })
