@@ -1,6 +1,6 @@
 """Fills SQLite ledgers of growing size through `reflexion gate`, and measures what reads and writes them.
 
-The ledgers are in TMPDIR, one at a time, and take about 500 bytes a record. Linux only.
+The ledgers are in TMPDIR, one at a time, and take about 350 bytes a record. Linux only.
 """
 
 import argparse
