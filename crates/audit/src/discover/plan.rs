@@ -168,7 +168,8 @@ impl Plan {
                 continue;
             }
             entry.untested = entry.untested.and(Some(NOT_REACHED));
-            let is_undone = control.pure && !view.watched && control.kind != Kind::Submit;
+            let may_submit = control.form.as_ref().is_some_and(|form| !form.is_local);
+            let is_undone = control.pure && !view.watched && !(may_submit && control.kind == Kind::Submit);
             let disturbs = !is_undone
                 && control.kind != Kind::Select
                 && (!matches!(control.kind, Kind::Link | Kind::Field) || !control.handler.is_empty());
@@ -178,7 +179,7 @@ impl Plan {
                 risk: control.risk(),
                 after_risk: turn == Turn::AfterRisk,
                 disturbs,
-                may_write: !is_undone || control.form.is_some() || control.handler.contains("method"),
+                may_write: !is_undone || may_submit || control.handler.contains("method"),
                 family: control.family.clone(),
             };
             self.queue(site, job, control, &url);

@@ -101,6 +101,7 @@ impl<'a> Explorer<'a> {
         if self.stopped.is_none() {
             self.work(stance).await;
         }
+        self.judge_unasked_uses();
         self.judge_links();
     }
 
@@ -203,8 +204,18 @@ impl<'a> Explorer<'a> {
     /// Without a stream that asks for every control, only those are used that may put data in, or show an input.
     fn plan_controls(&mut self, trail: &Trail, view: &View, turn: Turn) {
         let (site, scope) = (&self.lab.site, self.scope_of(&view.url));
-        if self.options.uses_pages() {
+        if self.options.streams.contains(&Stream::Ux) {
             self.plan.absorb(site, trail, view, &scope, turn);
+        } else if self.options.uses_pages() {
+            // A click on a plain link can only show that it is covered or swallowed.
+            let controls = view.controls.iter().filter(|control| control.kind != Kind::Link || control.is_heard());
+            self.plan.absorb(
+                site,
+                trail,
+                &View { controls: controls.cloned().collect(), ..view.clone() },
+                &scope,
+                turn,
+            );
         } else if trail.uses.len() < 2 {
             let adds = pattern!(r"(?i)^\W*(add|new|create|save|capture|post|submit|send)\b");
             let controls = view.controls.iter().filter(|control| {

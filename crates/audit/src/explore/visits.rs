@@ -1,14 +1,14 @@
 //! Visits pages in the browser, and uses their controls while each is still loaded.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::time::{Duration, Instant};
 
 use super::Explorer;
 use crate::checks;
 use crate::discover::plan::{Job, Plan, Slot, Turn};
 use crate::observation::{Observation, Trail};
-use crate::page::Lens;
+use crate::page::{Lens, Page};
 use crate::site::http::Fetched;
 use crate::site::path_of;
 use crate::site::policy::Stance;
@@ -17,7 +17,7 @@ use crate::site::risk::Risk;
 /// More would keep one tab at work while the others wait for the batch to end.
 const USED_AT_ONCE: usize = 24;
 /// For an earlier page of the same group, which has the first right to the controls that they share.
-const PATIENCE: Duration = Duration::from_millis(250);
+const PATIENCE: Duration = Duration::from_millis(1500);
 
 /// For each page of a batch: its scope, and its controls once it has been seen.
 type Claimed = RefCell<Vec<(String, Option<HashSet<Slot>>)>>;
@@ -32,21 +32,14 @@ impl Explorer<'_> {
             let (mut page, trail) = (None, Trail::to(path_of(&fetched.ask.url)));
             let looking = if is_own { lens } else { Lens { axe: None, keys: false, ..lens } };
             let seen = self.in_time(lab.observe_in(&mut page, &trail, looking)).await;
-            let mut jobs = seen.as_ref().map(|seen| self.jobs_on(fetched, seen)).unwrap_or_default();
+            let mut plan = Plan::default();
+            let is_page =
+                |seen: &&Observation| checks::disguised_not_found(&lab.site, fetched, seen.view.as_ref()).is_none();
+            let jobs = seen.as_ref().filter(is_page).map(|seen| self.jobs_on(seen, &mut plan)).unwrap_or_default();
             claimed.borrow_mut()[place].1 = Some(jobs.iter().map(|job| job.slot.clone()).collect());
-            // A write would change the pages that are still to be visited, by the luck of timing.
-            jobs.retain(|job| job.risk == Risk::None && !(job.may_write && lab.site.policy.writes));
             let mut uses = Vec::new();
-            let is_loaded = |page: &Option<crate::page::Page>| page.as_ref().is_some_and(|page| page.is_at(&trail));
-            if is_own && stance == Stance::Exploring && is_loaded(&page) {
-                for job in unclaimed(jobs, &claimed, place).await.into_iter().take(USED_AT_ONCE) {
-                    let used = self.in_time(lab.observe_in(&mut page, &job.trail, lens)).await;
-                    page.take_if(|_| used.is_none());
-                    uses.extend(used);
-                    if !is_loaded(&page) {
-                        break;
-                    }
-                }
+            if is_own && stance == Stance::Exploring && page.as_ref().is_some_and(|page| page.is_at(&trail)) {
+                uses = self.use_at_once(&mut page, unclaimed(jobs, &claimed, place).await, plan).await;
             }
             lab.return_page(page.filter(|_| seen.is_some()));
             (seen, uses)
@@ -56,21 +49,52 @@ impl Explorer<'_> {
         seen
     }
 
-    /// The jobs that the plan will make of this page's own controls, unless an earlier page has them too.
-    fn jobs_on(&self, fetched: &Fetched, seen: &Observation) -> Vec<Job> {
+    /// Goes on, also to the controls that these reveal, for as long as the page needs no other load.
+    async fn use_at_once(&self, page: &mut Option<Page>, jobs: Vec<Job>, mut plan: Plan) -> Vec<Observation> {
+        let (lab, lens) = (self.lab, self.lens(Stance::Exploring));
+        let (mut jobs, mut uses) = (VecDeque::from(jobs), Vec::new());
+        while let Some(job) = jobs.pop_front().filter(|_| uses.len() < USED_AT_ONCE) {
+            // A write would change the pages that are still to be visited, by the luck of timing.
+            if job.risk != Risk::None || (job.may_write && lab.site.policy.writes) {
+                continue;
+            }
+            if !page.as_ref().is_some_and(|page| page.is_at(&Trail::to(&job.trail.path))) {
+                break;
+            }
+            let Some(used) = self.in_time(lab.observe_in(page, &job.trail, lens)).await else {
+                *page = None;
+                break;
+            };
+            if used.withheld().is_none() && used.used().is_some_and(|(_, outcome)| !outcome.navigated) {
+                self.jobs_on(&used, &mut plan).into_iter().rev().for_each(|revealed| jobs.push_front(revealed));
+            }
+            uses.push(used);
+        }
+        uses
+    }
+
+    /// The jobs that the real plan will make of a state's own controls, unless an earlier page has them too.
+    fn jobs_on(&self, seen: &Observation, plan: &mut Plan) -> Vec<Job> {
         let site = &self.lab.site;
-        let is_plain = self.options.uses_pages()
-            && seen.breakdown.is_none()
-            && checks::disguised_not_found(site, fetched, seen.view.as_ref()).is_none();
-        let Some(view) = seen.view.as_ref().filter(|view| is_plain && view.url == fetched.ask.url.as_str()) else {
+        let is_plain = self.options.uses_pages() && seen.breakdown.is_none();
+        let Some(view) = seen.view.as_ref().filter(|view| is_plain && view.url == site.url(&seen.trail.path).as_str())
+        else {
             return Vec::new();
         };
-        let mut plan = Plan::default();
         plan.absorb(site, &seen.trail, view, &self.scope_of(&view.url), Turn::Plain);
         let mut jobs = plan.take(Stance::Exploring, usize::MAX);
         jobs.retain(|job| !job.slot.0.is_empty() && !self.plan.knows(&job.slot));
         jobs.sort_by_key(|job| job.disturbs);
         jobs
+    }
+
+    /// A use that the plan never asked for may have been the one to examine a state, which no other then did.
+    pub(super) fn judge_unasked_uses(&mut self) {
+        for seen in std::mem::take(&mut self.early).iter().filter(|seen| seen.used().is_some()) {
+            let mut judgement = checks::judge_page(&self.lab.site, seen);
+            judgement.claims.retain(|claim| !claim.is_about_action || seen.dialog.is_some());
+            self.record.add(judgement, None);
+        }
     }
 }
 

@@ -235,6 +235,8 @@ pub struct FormUse {
     pub key: String,
     pub action: String,
     pub has_password: bool,
+    /// It only closes its dialog.
+    pub is_local: bool,
 }
 
 impl View {

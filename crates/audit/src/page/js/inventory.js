@@ -65,6 +65,7 @@ function describeControl(el, kind, group, ordinal = 0) {
       key: formKey(form),
       action: URL.parse(el.getAttribute("formaction") ?? form.getAttribute("action") ?? "", el.baseURI)?.href ?? "",
       hasPassword: !!form.querySelector("[type=password]"),
+      isLocal: /^dialog$/i.test(el.getAttribute("formmethod") ?? form.getAttribute("method") ?? ""),
     },
     context: squeeze(
       dialog
