@@ -82,6 +82,12 @@ fn what_one_control_leaves_behind_does_not_mend_the_next() {
         ("storage", "", "localStorage.a = 'a'; out.textContent = 'Stored'", "out.textContent = localStorage.a.trim()"),
         ("document", "", "out.innerHTML = '<i>Row</i>'", "out.querySelector('i').remove()"),
         (
+            "instance",
+            "const own = new (class { put = () => (this.value = 'a') })(); document.querySelector('button').addEventListener('click', own.put);",
+            "out.textContent = 'Held'",
+            "out.textContent = own.value.trim()",
+        ),
+        (
             "observer",
             "let seen; new MutationObserver(() => (seen = 'a')).observe(out, {childList: true});",
             "out.textContent = 'Drawn'",

@@ -15,7 +15,8 @@ const PLAIN_METHODS = wordSet(`
   startsWith endsWith trim replace toLowerCase toUpperCase toString toFixed toLocaleString round floor ceil min max`);
 const DOCUMENT_PROPERTY =
   /\.(textContent|innerText|innerHTML|hidden|className|disabled|open|value|checked|title|aria[A-Z]\w+|(style|dataset)\.\w+)$/;
-const ASSIGNMENT = /([\w$.]*[\w$]|[\])])\s*(?:(?:[-+*/%|&^?]{1,2}|<<|>>>?)?=(?![=>])|\+\+|--)|(?:\+\+|--)\s*([\w$.]*)/g;
+const ASSIGNMENT =
+  /([\w$.]*[\w$]|[\])}])\s*(?:(?:[-+*/%|&^?]{1,2}|<<|>>>?)?=(?![=>])|\+\+|--)|(?:\+\+|--)\s*([\w$.]*)/g;
 /** `handlersOf` cuts a longer source short. */
 const MAX_PLAIN_SOURCE = 1999;
 const MAX_PLAIN_CALLEES = 12;
@@ -46,6 +47,8 @@ function localNames(code) {
 function isPure(source, callees = new Set()) {
   if (source.length > MAX_PLAIN_SOURCE || source.includes("[native code]")) return false;
   const code = codeOf(source).replaceAll("classList.add", "classList.remove");
+  // An arrow's `this` is no element, but whatever object made it.
+  if (code.includes("=>") && /\bthis\b/.test(code)) return false;
   const locals = localNames(code);
   const writesOutside = [...code.matchAll(ASSIGNMENT)].some(([, before, after]) => {
     const target = before ?? after;
