@@ -4,16 +4,19 @@ import argparse
 import re
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
-from beyond import agent_layer, files, gate, pages, service
 from beyond.trial import Mismatch, Trial
 from binary import add_binary_option
 
 PAGE = Path(__file__).resolve().parent.parent / "docs/limits.md"
+MODULES = [
+    import_module(f"beyond.{file.stem}") for file in sorted(Path(__file__).with_name("beyond").glob("[a-z]*.py"))
+]
 TRIALS = {
     name.removeprefix("try_"): function
-    for module in (gate, files, agent_layer, pages, service)
+    for module in MODULES
     for name, function in vars(module).items()
     if name.startswith("try_")
 }

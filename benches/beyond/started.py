@@ -35,9 +35,13 @@ def try_log_errors(trial: Trial) -> None:
     # Once to explore, and once again for each error that is traced.
     between("requests", notes.read_text().count("asked"), 41, 45)
     listed = gaps(trial, "The cause of this line in the server's log")
-    # The last one could still gain lines, and is not yet among those kept.
-    same("errors listed, of 5,100", len(listed), 5000 + 1)
-    same("the 99th and 100th", [word(at) in str(listed) for at in (98, 99)], [False, True])
+    same("errors traced", len(listed), 40)
+    # The last one could still gain lines, and is not yet among the 5,000 that are kept.
+    same(
+        "the rest of 5,100",
+        gaps(trial, "only 40 different errors"),
+        ["The causes of 4961 more errors in the server's log"],
+    )
 
 
 def chat_tools(trial: Trial) -> None:

@@ -50,3 +50,4 @@ def try_backup_count(trial: Trial) -> None:
     trial.audit("--only privacy --full", "1")
     plain = str(findings(trial, "backup-not-encrypted"))
     same("5 and 6 layers reported", (word(5) in plain, word(6) in plain), (True, False))
+    same("too deep", len(gaps(trial, "packed too many times over")), 1)

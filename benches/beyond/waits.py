@@ -49,8 +49,7 @@ def try_escalation_wait(trial: Trial) -> None:
 def try_sqlite_wait(trial: Trial) -> None:
     trial.write("step", STEP)
     trial.run("gate step", "0")
-    # `gate` waits a second time on closing, to sweep the escalations.
-    with locked(trial), lasting(59, 135):
+    with locked(trial), lasting(59, 80):
         absent(trial.run("gate step", "3", "locked"), '"allow"')
 
 

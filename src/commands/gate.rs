@@ -52,7 +52,8 @@ impl Arguments {
         let store = settings.store(store);
         let gate = Gate::open(settings, &store, self.scorer).await?;
         let outcome = self.answer(&gate, read_ahead(input)).await;
-        let closed = gate.close().await;
+        // After a failure, the sweep would only wait for the ledger once more.
+        let closed = if outcome.is_ok() { gate.close().await } else { gate.close_ledger().await };
         outcome.and_then(|exit| Ok(closed.map(|()| exit)?))
     }
 

@@ -71,6 +71,11 @@ impl Written {
         self.length_before.is_none()
     }
 
+    /// It has gained more than [`Self::text`] reads.
+    pub fn has_outgrown(&self) -> bool {
+        self.path.metadata().is_ok_and(|entry| entry.len().saturating_sub(self.length_before.unwrap_or(0)) > MAX_BYTES)
+    }
+
     /// The new part of a long log, and all of any other file, which may have been rewritten.
     pub fn text(&self) -> String {
         let length = self.path.metadata().map_or(0, |entry| entry.len());

@@ -19,8 +19,11 @@ pub fn judge(doors: &Doors<'_>, outside: &Outside, inspection: &mut Inspection) 
     let names: Vec<_> = hosts.iter().map(|host| host.name.as_str()).collect();
     let called = if names.is_empty() { "none through its proxy".to_owned() } else { names.join(", ") };
     inspection.fact(Stream::Privacy, CALLED, called);
-    for host in hosts.iter().filter(|host| host.is_sealed) {
-        let why = "it went by TLS, which the proxy does not open; if it is a model, name the variable for its address under `model_env` in [privacy]";
+    if outside.has_more_hosts() {
+        let why = format!("only the first {} are recorded", hosts.len());
+        inspection.cannot_tell(&UNLISTED_HOST_CALLED, "The other hosts that the app called", why);
+    }
+    for (host, why) in hosts.iter().filter_map(|host| Some((host, host.unread?))) {
         if pattern!(r"openai|anthropic|generativelanguage|openrouter|bedrock|groq|\.ai$").is_match(&host.name) {
             inspection.undecided.insert(PERSONAL_DATA_TO_MODEL.id.to_owned());
         }

@@ -83,14 +83,18 @@ impl Verifier<'_> {
     }
 
     pub(super) async fn explain_log(&self, logged: &[LogError], traces: &[Trace], stance: Stance) {
+        let mut untraced = 0;
         for error in logged {
             if !self.explained.lock().insert(error.signature.clone()) {
                 continue;
             }
-            let within_limit = self.explained.lock().len() <= MAX_DISTINCT_ERRORS;
+            if self.explained.lock().len() > MAX_DISTINCT_ERRORS {
+                untraced += 1;
+                continue;
+            }
             let times: Vec<_> =
                 logged.iter().filter(|other| other.signature == error.signature).map(|other| other.at).collect();
-            match if within_limit { self.find_culprit(error, &times, traces, stance).await } else { None } {
+            match self.find_culprit(error, &times, traces, stance).await {
                 Some(claim) => self.decide(Case { claims: vec![claim] }, stance).await,
                 None => {
                     let what = format!("The cause of this line in the server's log: {}", error.summary);
@@ -101,6 +105,10 @@ impl Verifier<'_> {
                 }
             }
         }
+        self.result.lock().gaps.extend((untraced > 0).then(|| Gap {
+            what: format!("The causes of {} in the server's log", reflexion_core::counted(untraced, "more error")),
+            why: format!("only {MAX_DISTINCT_ERRORS} different errors are traced"),
+        }));
     }
 
     async fn find_culprit(

@@ -119,6 +119,7 @@ async fn walk(trial: &Trial<'_>, terminal: &mut Terminal) -> Result<Attempt, Str
                 attempt.ran += 1;
                 continue;
             }
+            (End::Flooded, _) => ("was stopped".to_owned(), Cause::Excused("printed over 256 MiB".to_owned())),
             (End::TimedOut, _) => {
                 let why = format!(
                     "timed out: it neither ended nor opened a port within {} s (`[install] timeout`)",

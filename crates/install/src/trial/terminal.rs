@@ -43,6 +43,8 @@ pub enum End {
     /// Completes "It …".
     Failed(String),
     TimedOut,
+    /// It printed without end.
+    Flooded,
 }
 
 pub struct Expected<'a> {
@@ -109,7 +111,8 @@ impl Job {
             }
             let floods = self.stem.with_extension("log").metadata().is_ok_and(|log| log.len() > MOST_OUTPUT);
             if started.elapsed() >= expected.timeout || floods {
-                return if listening.is_some() { End::Running } else { End::TimedOut };
+                let stopped = if floods { End::Flooded } else { End::TimedOut };
+                return if listening.is_some() { End::Running } else { stopped };
             }
         }
     }

@@ -19,6 +19,7 @@ pub enum Content {
     /// Completes "It is …".
     Readable(String),
     TooShort,
+    TooDeep,
 }
 
 /// Formats that compress so well that they look random, or that are plain at a glance.
@@ -47,15 +48,16 @@ fn peel(bytes: &[u8], layer: usize) -> Content {
     if let Some((_, what)) = READABLE.iter().find(|(magic, _)| find(head, magic).is_some()) {
         return Content::Readable((*what).to_owned());
     }
-    if layer < MAX_LAYERS {
-        if let Some((wrapping, inner)) = unwrapped(bytes) {
-            return under(wrapping, &inner);
-        }
-        if let Some(members) = members_of_tar(bytes).or_else(|| members_of_zip(bytes)) {
-            // A list of contents or a checksum may lie beside the data, so the largest member decides.
-            let largest = members.iter().max_by_key(|member| member.len());
-            return largest.map_or(Content::Encrypted, |member| under("in an archive with no password", member));
-        }
+    if layer > MAX_LAYERS {
+        return Content::TooDeep;
+    }
+    if let Some((wrapping, inner)) = unwrapped(bytes) {
+        return under(wrapping, &inner);
+    }
+    if let Some(members) = members_of_tar(bytes).or_else(|| members_of_zip(bytes)) {
+        // A list of contents or a checksum may lie beside the data, so the largest member decides.
+        let largest = members.iter().max_by_key(|member| member.len());
+        return largest.map_or(Content::Encrypted, |member| under("in an archive with no password", member));
     }
     let text = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
     match () {

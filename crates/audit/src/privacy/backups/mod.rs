@@ -119,6 +119,9 @@ pub async fn examine(world: &World<'_>) -> Inspection {
         match files::read(&path, 0, SAMPLE).map(|bytes| judge(&bytes)) {
             Err(error) => inspection.cannot_tell(&BACKUP_NOT_ENCRYPTED, what, format!("it cannot be read: {error}")),
             Ok(Content::TooShort) => inspection.cannot_tell(&BACKUP_NOT_ENCRYPTED, what, "it holds next to nothing"),
+            Ok(Content::TooDeep) => {
+                inspection.cannot_tell(&BACKUP_NOT_ENCRYPTED, what, "it is packed too many times over")
+            }
             Ok(Content::Encrypted) => inspection.tried(&BACKUP_NOT_ENCRYPTED),
             Ok(Content::Readable(content)) => {
                 inspection.tried(&BACKUP_NOT_ENCRYPTED);

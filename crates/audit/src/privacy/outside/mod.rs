@@ -55,9 +55,12 @@ pub struct Call {
 pub struct Host {
     pub name: String,
     pub calls: usize,
-    /// Something that it was sent could not be read, most likely because of TLS.
-    pub is_sealed: bool,
+    /// Why something that it was sent could not be read.
+    pub unread: Option<&'static str>,
 }
+
+const SEALED: &str = "it went by TLS, which the proxy does not open; if it is a model, name the variable for its address under `model_env` in [privacy]";
+const TOO_MUCH: &str = "it was too large or too slow for the proxy to record";
 
 #[derive(Default)]
 struct Record {
@@ -65,15 +68,18 @@ struct Record {
     bytes: usize,
     last_call: Option<Instant>,
     hosts: BTreeMap<String, Host>,
+    has_more_hosts: bool,
     pictures: BTreeSet<String>,
     script: Script,
 }
 
 impl Record {
-    fn note_host(&mut self, host: &str, sealed: bool) {
-        if self.hosts.len() < MAX_HOSTS {
+    fn note_host(&mut self, host: &str, unread: Option<&'static str>) {
+        if self.hosts.len() < MAX_HOSTS || self.hosts.contains_key(host) {
             let known = self.hosts.entry(host.to_owned()).or_default();
-            *known = Host { name: host.to_owned(), calls: known.calls + 1, is_sealed: known.is_sealed || sealed };
+            *known = Host { name: host.to_owned(), calls: known.calls + 1, unread: known.unread.or(unread) };
+        } else {
+            self.has_more_hosts = true;
         }
     }
 }
@@ -135,6 +141,11 @@ impl Outside {
         self.record.lock().hosts.values().cloned().collect()
     }
 
+    /// The app called more than are listed.
+    pub fn has_more_hosts(&self) -> bool {
+        self.record.lock().has_more_hosts
+    }
+
     /// The address of a picture that is not there. `host` must name this machine.
     pub fn picture(&self, host: &str, name: &str) -> String {
         format!("http://{host}:{}{PICTURES}{name}.png", self.port)
@@ -193,7 +204,7 @@ async fn answer(State((record, port)): State<(Shared, u16)>, request: Request) -
     record.last_call = Some(Instant::now());
     let has_room = record.bytes < MAX_KEPT_BYTES;
     if let Some(host) = &host {
-        record.note_host(host, !is_whole || !has_room);
+        record.note_host(host, (!is_whole || !has_room).then_some(TOO_MUCH));
     }
     if has_room {
         let headers = head.headers.values().map(|value| String::from_utf8_lossy(value.as_bytes()));

@@ -60,7 +60,7 @@ async fn open(mut connection: Connection, record: &Shared) -> Option<Connection>
     let authority = head.split_whitespace().nth(1)?;
     let host = host_of(authority);
     if authority.ends_with(":443") {
-        record.lock().note_host(&host, true);
+        record.lock().note_host(&host, Some(super::SEALED));
         let refusal = b"HTTP/1.1 403 Not Forwarded\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
         connection.write_all(refusal).await.ok()?;
         return None;
@@ -68,7 +68,7 @@ async fn open(mut connection: Connection, record: &Shared) -> Option<Connection>
     connection.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await.ok()?;
     let is_http = connection.fill_buf().await.ok()?.first()?.is_ascii_uppercase();
     if !is_http {
-        record.lock().note_host(&host, true);
+        record.lock().note_host(&host, Some(super::SEALED));
     }
     is_http.then_some(connection)
 }

@@ -30,7 +30,15 @@ pub fn begin(world: &World<'_>) {
 }
 
 fn all(world: &World<'_>, before: &Snapshot, inspection: &mut Inspection) -> Vec<Log> {
-    let files = before.written_since(world.options).into_iter().filter(|file| file.is_log);
+    let files = before.written_since(world.options).into_iter().filter(|file| file.is_log).inspect(|file| {
+        if file.has_outgrown() {
+            inspection.cannot_tell(
+                &PERSONAL_DATA_LOGGED,
+                format!("A part of {}", file.name),
+                "it gained more than 16 MB",
+            );
+        }
+    });
     let mut logs: Vec<_> = files.map(|file| Log { text: file.text(), name: file.name, is_file: true }).collect();
     if let Ok(lab) = world.lab {
         let (lines, is_whole) = lab.server.take_output();
