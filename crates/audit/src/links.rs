@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use reflexion_core::{Failure, Gap, Report, Severity, Stream, rules};
+use reflexion_core::{Gap, Report, Severity, Stream, rules};
 
 use crate::coverage::{self, Streams};
 use crate::crawl::{EXPLORING_SHARE, outside_work_in_progress};
@@ -35,9 +35,9 @@ pub async fn check(options: &Options) -> Report {
             report.run.failure = reason.map(|reason| lab.failure(reason));
             lab.server.stop().await;
         }
-        Err(Failure { reason, output }) => {
-            streams.set(Stream::Ux, Err(format!("it needs the app, and {reason}")));
-            (report.streams, report.run.failure) = (streams.results(), Some(Failure { reason, output }));
+        Err(failure) => {
+            streams.of_pages(Err(&failure.reason));
+            (report.streams, report.run.failure) = (streams.results(), Some(failure));
         }
     }
     // A script may draw a link, so such a run cannot tell that any earlier finding is gone.

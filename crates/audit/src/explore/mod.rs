@@ -29,7 +29,7 @@ use crate::discover::{openapi, sitemap};
 use crate::inputs::Inputs;
 use crate::lab::Lab;
 use crate::observation::{Observation, Trail};
-use crate::page::{Kind, Lens, Seen, View};
+use crate::page::{Control, Kind, Lens, Seen, View};
 use crate::site::http::Ask;
 use crate::site::policy::Stance;
 use crate::site::risk::Risk;
@@ -201,43 +201,33 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    /// Without a stream that asks for every control, only those are used that may put data in, or show an input.
     fn plan_controls(&mut self, trail: &Trail, view: &View, turn: Turn) {
         let (site, scope) = (&self.lab.site, self.scope_of(&view.url));
         if self.options.streams.contains(&Stream::Ux) {
             self.plan.absorb(site, trail, view, &scope, turn);
-        } else if self.options.uses_pages() {
-            // A click on a plain link can only show that it is covered or swallowed.
-            let controls = view.controls.iter().filter(|control| control.kind != Kind::Link || control.is_heard());
-            self.plan.absorb(
-                site,
-                trail,
-                &View { controls: controls.cloned().collect(), ..view.clone() },
-                &scope,
-                turn,
-            );
-        } else if trail.uses.len() < 2 {
-            let adds = pattern!(r"(?i)^\W*(add|new|create|save|capture|post|submit|send)\b");
-            let controls = view.controls.iter().filter(|control| {
-                let puts_in = control.kind == Kind::Submit
-                    || (control.kind == Kind::Click && adds.is_match(&control.locator.label));
-                let runs_script = control.htmx.is_some()
-                    || match control.kind {
-                        Kind::Link => !control.handler.is_empty(),
-                        Kind::Click | Kind::Submit => control.is_heard(),
-                        Kind::Field => control.is_addressed() || (control.delegated && control.form.is_none()),
-                        _ => control.is_addressed(),
-                    };
-                control.risk() == Risk::None && ((site.policy.writes && puts_in) || (self.lists_inputs && runs_script))
-            });
-            self.plan.absorb(
-                site,
-                trail,
-                &View { controls: controls.cloned().collect(), ..view.clone() },
-                &scope,
-                turn,
-            );
+        } else if self.options.uses_pages() || trail.uses.len() < 2 {
+            let controls = view.controls.iter().filter(|control| self.serves_other_streams(control)).cloned().collect();
+            self.plan.absorb(site, trail, &View { controls, ..view.clone() }, &scope, turn);
         }
+    }
+
+    /// Without a stream that looks at pages, only those are used that may put data in, or show an input.
+    fn serves_other_streams(&self, control: &Control) -> bool {
+        if self.options.uses_pages() {
+            // A click on a plain link can only show that it is covered or swallowed, which is for `ux` to say.
+            return control.kind != Kind::Link || control.is_heard();
+        }
+        let adds = pattern!(r"(?i)^\W*(add|new|create|save|capture|post|submit|send)\b");
+        let puts_in =
+            control.kind == Kind::Submit || (control.kind == Kind::Click && adds.is_match(&control.locator.label));
+        let runs_script = control.htmx.is_some()
+            || match control.kind {
+                Kind::Link => !control.handler.is_empty(),
+                Kind::Click | Kind::Submit => control.is_heard(),
+                Kind::Field => control.is_addressed() || (control.delegated && control.form.is_none()),
+                _ => control.is_addressed(),
+            };
+        control.risk() == Risk::None && ((self.lab.site.policy.writes && puts_in) || (self.lists_inputs && runs_script))
     }
 
     fn report_progress(&self, what: &str) {
