@@ -196,8 +196,7 @@ def try_screenshot_count(trial: Trial) -> None:
     trial.audit("--only ux --depth 0 --jobs 4", "1")
     same("findings", len(findings(trial, "broken-link")), 85)
     shown = "".join(file.read_text() for file in trial.project.glob(".reflexion/reports/*.html"))
-    # Those that other tabs are taking as the limit is reached are kept.
-    between("screenshots", shown.count("<figure"), 80, 83)
+    same("screenshots", shown.count("<figure"), 80)
 
 
 def try_soak_count(trial: Trial) -> None:

@@ -62,6 +62,14 @@ def reflexion(bench: Bench, texts: list[str]) -> tuple[Cost, list[set[Span]]]:
     return cost, [{span for span in spans if span[0] in PLANTS} for spans in found]
 
 
+def detectors(bench: Bench, texts: list[str]) -> tuple[Cost, list[set[Span]]]:
+    folder = bench.new_folder()
+    (folder / "steps.jsonl").write_text(lines([{"output": text} for text in texts]))
+    cost, printed = timed([tools.example("reflexion-detect", "spans"), "steps.jsonl"], folder)
+    found = [json.loads(line) for line in printed.splitlines()]
+    return cost, [{(kind.removeprefix("pii."), start, end) for kind, start, end in spans} for spans in found]
+
+
 def presidio(bench: Bench, model: str, texts: list[str]) -> tuple[Cost, list[set[Span]]]:
     folder = bench.new_folder()
     (folder / "steps.jsonl").write_text(lines([{"output": text} for text in texts]))
@@ -82,12 +90,13 @@ def side(find: Finder, cases: list[tuple[str, set[Span]]]) -> Outcome:
 
 
 def contests(bench: Bench) -> Iterator[Contest]:
-    finders: dict[str, Finder] = {
-        REFLEXION: partial(reflexion, bench),
+    peers: dict[str, Finder] = {
         "Presidio": partial(presidio, bench, "en_core_web_lg"),
         "Presidio, no language model": partial(presidio, bench, "blank"),
     }
     for work, count, sentences in (("personal data in sentences", 5000, 1), ("personal data in 2 KB texts", 250, 30)):
         rng = random.Random(1)
         cases = [make_text(rng, sentences) for _ in range(count)]
-        yield Contest(work, 100, {name: partial(side, find, cases) for name, find in finders.items()})
+        for part, own in (("", detectors), (", with the whole gate", reflexion)):
+            finders: dict[str, Finder] = {REFLEXION: partial(own, bench), **peers}
+            yield Contest(work + part, 100, {name: partial(side, find, cases) for name, find in finders.items()})

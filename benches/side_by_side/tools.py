@@ -1,5 +1,6 @@
 """Installs the peers, at pinned versions, into .tools/peers."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -34,6 +35,13 @@ def install(folder: Path, pins: str, commands: list[list[str]]) -> Path:
                 sys.exit(f"could not install the peers: {name} {' '.join(arguments)}")
         stamp.write_text(pins)
     return folder
+
+
+@cache
+def example(package: str, name: str) -> Path:
+    command = [program("cargo"), "build", "--release", "--message-format=json", "-p", package, "--example", name]
+    messages = map(json.loads, subprocess.check_output(command, cwd=ROOT).splitlines())
+    return Path(next(message["executable"] for message in messages if message.get("executable")))
 
 
 @cache

@@ -30,8 +30,7 @@ type Health = Result<String, String>;
 /// Starts the browser and runs a script in it, since a program that is there may still not work.
 async fn browser() -> reflexion_browser::Result<String> {
     let program = reflexion_browser::find()?;
-    let browser =
-        Browser::launch(&program, Arc::new(|_| Ruling::Withhold("doctor loads nothing")), false, None).await?;
+    let browser = Browser::launch(&program, Arc::new(|_| Ruling::Withhold("doctor loads nothing")), None).await?;
     let is_recent: bool =
         browser.tab("", None).await?.evaluate("typeof URL.parse === 'function'", Default::default()).await?;
     let found = format!("{} at {}", browser.version(), program.display());

@@ -88,3 +88,33 @@ fn no_crate_depends_on_one_that_it_may_not_use() {
     let against = uses.into_iter().filter(|(user, used, in_tests)| !map.allows(user, used, *in_tests));
     assert_none(against.map(|(user, used, _)| format!("{user} uses {used}")));
 }
+
+/// The modules of the audit crate, each with those that its files name.
+fn parts_of_the_audit() -> Map {
+    let root = repository().join("crates/audit/src");
+    let named = reflexion_core::pattern!(r"crate::(\w+|\{[\w\s,]*\})");
+    let mut parts = BTreeMap::<_, Vec<_>>::new();
+    let mut waiting = vec![root.clone()];
+    while let Some(path) = waiting.pop() {
+        if path.is_dir() {
+            waiting.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+            continue;
+        }
+        let part = Path::new(path.strip_prefix(&root).unwrap().iter().next().unwrap()).file_stem().unwrap();
+        let source = std::fs::read_to_string(&path).unwrap();
+        let names = named.captures_iter(&source).flat_map(|found| {
+            found[1].split(|it: char| !it.is_alphanumeric() && it != '_').map(str::to_owned).collect::<Vec<_>>()
+        });
+        parts.entry(part.to_str().unwrap().to_owned()).or_default().extend(names);
+    }
+    let known: BTreeSet<_> = parts.keys().cloned().collect();
+    parts.iter_mut().for_each(|(part, uses)| uses.retain(|used| used != part && known.contains(used)));
+    Map(parts)
+}
+
+#[test]
+fn the_parts_of_the_audit_have_no_circle() {
+    let map = parts_of_the_audit();
+    assert!(map.below("explore").contains("site"));
+    assert_none(map.0.keys().filter(|part| map.below(part).contains(part.as_str())).cloned());
+}

@@ -77,3 +77,14 @@ fn a_file_without_end_is_refused() {
     std::os::unix::fs::symlink("/dev/zero", project.dir.join("reflexion.toml")).unwrap();
     project.run(&["audit", "--only", "qa"]).exits(2).says("larger than 16 MiB");
 }
+
+#[test]
+fn a_stray_byte_in_a_hosts_settings_stops_no_hook() {
+    let hook = r#"{"type": "command", "command": "touch ran # café"}"#;
+    let settings = format!(r#"{{"hooks": {{"PreToolUse": [{{"matcher": "Read", "hooks": [{hook}]}}]}}}}"#);
+    let project = Project::empty();
+    save(&project, ".claude/settings.json", &as_saved(&settings)[2]);
+    let audit = project.audit(&["--only", "orchestration", "--offline"]);
+    assert!(audit.of_rule("hook-settings-invalid").is_empty() && project.dir.join("ran").exists());
+    project.run(&["hook", "install", "--host", "claude"]).exits(2).says("UTF-8");
+}

@@ -89,6 +89,8 @@ fn what_no_shard_tested_is_said_and_a_failed_shard_fails_the_whole() {
     merge(&project, &["1.json", "2.json"]).exits(3).says("(shard 2/2)");
     shard(&project, "2/2", "accessibility");
     merge(&project, &["1.json", "2.json"]).exits(2).says("not of one audit");
+    project.write("2.json", &project.audit(&["--shard", "2/2", "--only", "ux", "--depth", "1"]).report.to_string());
+    merge(&project, &["1.json", "2.json"]).exits(2).says("the depth is");
 }
 
 #[test]

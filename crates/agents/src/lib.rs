@@ -1,12 +1,7 @@
 //! A project's skills and agents: their definitions, routing and runs. It reads files and runs nothing.
 
-/// A pattern that is compiled once.
-macro_rules! re {
-    ($source:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| $crate::text::pattern($source));
-        &*PATTERN
-    }};
-}
+#[macro_use(re)]
+extern crate reflexion_core;
 
 mod definition;
 pub mod evidence;

@@ -7,11 +7,6 @@ use regex::Regex;
 /// What joins a word. Chinese, Japanese and Thai put no space between words.
 const LETTER: &str = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー]]";
 
-/// Compiles a pattern written in this crate. ASCII word boundaries keep the fast engine in use on any text.
-pub(crate) fn pattern(source: &str) -> Regex {
-    Regex::new(&source.replace(r"\b", r"(?-u:\b)")).expect("a built-in pattern is valid")
-}
-
 /// Finds a word or phrase, as its first group: whole, in any case, with any white space and either apostrophe.
 pub fn whole_words(phrase: &str) -> Option<Regex> {
     let words: Vec<_> =

@@ -8,9 +8,12 @@ use reflexion_core::{Gap, Inspection, Report, Stream};
 
 use crate::checks::Claim;
 use crate::delta::Delta;
-use crate::explore::{Explorer, Journal, OUT_OF_TIME, PAGE_LIMIT};
+use crate::explore::{Explorer, PAGE_LIMIT};
+use crate::findings::Case;
+use crate::journal::Journal;
 use crate::lab::Lab;
 use crate::page::Seen;
+use crate::recheck::recheck;
 use crate::shard::Handover;
 use crate::site::policy::Stance;
 use crate::verify::Verifier;
@@ -57,11 +60,7 @@ pub async fn examine(lab: &Lab, options: &Options, delta: &Delta, deadline: Inst
                     .await;
             explorer.record.add(soaked, None);
         }
-        let claims = std::mem::take(&mut explorer.record.claims)
-            .into_iter()
-            .filter(|claim| options.streams.contains(&claim.stream));
-        let claims = claims.filter_map(|claim| outside_work_in_progress(lab, claim, &mut in_progress)).collect();
-        let mut cases = findings::gather(claims, &explorer.plan);
+        let mut cases = take_cases(lab, &mut explorer, &options.streams, &mut in_progress);
         cases.retain(|case| decided.insert(case.id()));
         let mut logged = since.map(|since| lab.server.errors_since(since)).unwrap_or_default();
         logged.retain(|error| !explorer.record.excused.iter().any(|time| time.contains(&error.at)));
@@ -77,18 +76,16 @@ pub async fn examine(lab: &Lab, options: &Options, delta: &Delta, deadline: Inst
     let mut verified = verifier.result.into_inner();
     explorer.close_inputs();
     explorer.close_journal(&verified.gaps).await;
-    delta.recheck(lab, options, &explorer.journal, &mut verified, deadline).await;
+    recheck(delta, lab, options, &explorer.journal, &mut verified, deadline).await;
     let (coverage, mut gaps) = coverage::tally(lab, &explorer);
-    gaps.extend(verified.gaps.into_iter().chain(in_progress));
+    gaps.extend(verified.gaps.drain(..).chain(in_progress));
     if let (Err(why), true) = (&lab.axe, options.streams.contains(&Stream::Accessibility)) {
         gaps.insert(Gap { what: "The WCAG rules of axe-core".to_owned(), why: why.clone() });
     }
     gaps.extend(delta.lasting_gaps(&explorer.journal));
     let limit = (explorer.page_limit_reached && gaps.iter().any(|gap| gap.why == PAGE_LIMIT)).then_some(PAGE_LIMIT);
-    let cut_short = verified.cut_short.then_some(OUT_OF_TIME).or(limit).map(str::to_owned);
-    report.run.partial = explorer.stopped.clone().or(cut_short).or(report.run.partial.take());
-    report.findings.extend(verified.findings);
-    report.refuted.extend(verified.refuted);
+    report.run.partial = explorer.stopped.clone().or(limit.map(str::to_owned)).or(report.run.partial.take());
+    verified.add_to(report);
     coverage::add_pages(&mut report.coverage, coverage);
     report.gaps.extend(gaps.iter().cloned());
     explorer.journal.gaps = gaps;
@@ -100,8 +97,15 @@ pub async fn examine(lab: &Lab, options: &Options, delta: &Delta, deadline: Inst
     Crawled { journal: explorer.journal, lists, handover }
 }
 
+/// The claims of these streams that exploring has made since it was last asked, one case a cause.
+pub fn take_cases(lab: &Lab, explorer: &mut Explorer, streams: &[Stream], gaps: &mut Vec<Gap>) -> Vec<Case> {
+    let claims = std::mem::take(&mut explorer.record.claims).into_iter();
+    let asked_for = claims.filter(|claim| streams.contains(&claim.stream));
+    findings::gather(asked_for.filter_map(|claim| outside_work_in_progress(lab, claim, gaps)).collect(), &explorer.plan)
+}
+
 /// Drops the places that the owner has marked as in progress, and the claim if it has no others.
-pub fn outside_work_in_progress(lab: &Lab, mut claim: Claim, gaps: &mut Vec<Gap>) -> Option<Claim> {
+fn outside_work_in_progress(lab: &Lab, mut claim: Claim, gaps: &mut Vec<Gap>) -> Option<Claim> {
     let site = &lab.site;
     let in_progress =
         |address: &str| site.own(address).is_some_and(|url| site.config.crawl.in_progress.matches(url.path()));

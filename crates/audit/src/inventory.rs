@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use reflexion_core::{Check, Gap, Inventory, PromiseStatus, Report, Stream, Surface, SurfaceKind};
+use reflexion_core::{Check, Finding, Gap, Inventory, PromiseStatus, Report, Stream, Surface, SurfaceKind};
 
 use crate::Options;
 use crate::agent_layer::TOLD_BY_ORCHESTRATION;
 use crate::delta::Delta;
 use crate::digest::digest;
-use crate::explore::Journal;
+use crate::journal::Journal;
 use crate::promises::World;
 use crate::site::shape;
 
@@ -83,9 +83,6 @@ pub async fn tools(world: &World<'_>, report: &mut Report) -> Inventory {
 pub fn take(options: &Options, journal: &Journal, tools: Inventory, delta: &Delta, report: &Report) -> Inventory {
     let Inventory { mut surfaces, mut searched, .. } = tools;
     let (app, crawl) = (&options.project.config.app, &options.project.config.crawl);
-    let faults =
-        report.findings.iter().filter(|finding| finding.stream == Stream::Ux).flat_map(|finding| &finding.locations);
-    let faulty: BTreeSet<_> = faults.filter_map(|place| place.label.as_deref()).collect();
     let judged = options.streams.contains(&Stream::Ux);
     // A record's page comes and goes with the data.
     let is_fixed = |name: &&String| {
@@ -98,15 +95,11 @@ pub fn take(options: &Options, journal: &Journal, tools: Inventory, delta: &Delt
     for name in present {
         let (state, in_progress) = (journal.pages.get(name), crawl.in_progress.matches(name));
         let visited = state.is_some_and(|state| !state.is_carried);
-        let own = Surface {
-            worked: judged && visited && !faulty.contains(&*format!("GET {name}")),
-            in_progress,
-            ..page(name)
-        };
+        let own = Surface { worked: judged && visited, in_progress, ..page(name) };
         if let Some(labels) = journal.controls.get(name).filter(|_| visited) {
             searched.extend(state.filter(|state| !state.is_unsettled).map(|_| own.key.clone()));
             surfaces.extend(labels.iter().map(|(label, keys)| Surface {
-                worked: judged && !keys.is_disjoint(&journal.used) && !faulty.contains(label.as_str()),
+                worked: judged && !keys.is_disjoint(&journal.used),
                 in_progress,
                 ..surface(SurfaceKind::Control, &own.key, label, format!("“{label}” on {name}"))
             }));
@@ -114,15 +107,12 @@ pub fn take(options: &Options, journal: &Journal, tools: Inventory, delta: &Delt
         surfaces.push(own);
     }
     for (label, keys) in journal.controls.get("").into_iter().flatten().filter(|_| options.uses_pages()) {
-        let worked = judged && !keys.is_disjoint(&journal.used) && !faulty.contains(label.as_str());
+        let worked = judged && !keys.is_disjoint(&journal.used);
         surfaces.push(Surface { worked, ..surface(SurfaceKind::Control, APP_WIDE, label, format!("“{label}”")) });
     }
     for name in journal.operations.iter().filter(|_| options.uses_pages()) {
         let path = name.split_once(' ').map_or("", |(_, path)| path);
-        let worked = judged
-            && !faulty.contains(name.as_str())
-            && journal.gaps.iter().all(|gap| gap.what != *name)
-            && !journal.carries_any();
+        let worked = judged && journal.gaps.iter().all(|gap| gap.what != *name) && !journal.carries_any();
         let in_progress = crawl.in_progress.matches(path);
         surfaces.push(Surface {
             worked,
@@ -132,6 +122,7 @@ pub fn take(options: &Options, journal: &Journal, tools: Inventory, delta: &Delt
         });
         searched.insert(ENDPOINTS.to_owned());
     }
+    discredit_faulty(&mut surfaces, &report.findings);
     if journal.is_whole && report.run.failure.is_none() {
         searched.insert(PAGES.to_owned());
         let settled = journal.pages.values().all(|page| page.is_closed && !page.is_carried);
@@ -148,4 +139,18 @@ pub fn take(options: &Options, journal: &Journal, tools: Inventory, delta: &Delt
     let mut checkpoint = delta.checkpoint(options, journal, report);
     checkpoint[reflexion_servers::PINS_KEY] = reflexion_servers::pins(&report.facts, options.last.as_deref());
     Inventory { surfaces, searched, conditions: digest(&format!("{conditions:?}")), checkpoint }
+}
+
+/// What a finding of `ux` names has not been seen to work.
+pub fn discredit_faulty(surfaces: &mut [Surface], findings: &[Finding]) {
+    let places = findings.iter().filter(|finding| finding.stream == Stream::Ux).flat_map(|finding| &finding.locations);
+    let faulty: BTreeSet<_> = places.filter_map(|place| place.label.as_deref()).collect();
+    for surface in surfaces {
+        surface.worked &= match surface.kind {
+            SurfaceKind::Page => !faulty.contains(&*format!("GET {}", surface.name)),
+            SurfaceKind::Control => !faulty.contains(surface.text.as_str()),
+            SurfaceKind::Endpoint => !faulty.contains(surface.name.as_str()),
+            _ => true,
+        };
+    }
 }

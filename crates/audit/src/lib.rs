@@ -1,13 +1,7 @@
 //! The audit: discover, exercise, observe, judge, verify.
 
-/// A regular expression that is compiled on first use.
-macro_rules! pattern {
-    ($source:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is a valid literal"));
-        &*PATTERN
-    }};
-}
+#[macro_use(pattern)]
+extern crate reflexion_core;
 
 mod account;
 mod agent_layer;
@@ -30,6 +24,7 @@ mod hidden_data;
 mod inputs;
 mod inspections;
 mod inventory;
+mod journal;
 mod lab;
 mod links;
 mod look;
@@ -40,6 +35,7 @@ mod privacy;
 mod probing;
 mod promises;
 mod qa;
+mod recheck;
 mod recovery;
 mod reimagine;
 mod replay;
@@ -59,6 +55,7 @@ pub use entry::{audit, bisect, forward, judge, look, replay, self_test, try_draf
 pub use look::Sight;
 pub use options::{Options, Progress, Target};
 pub use promises::validate;
-pub use replay::{Replayed, Sought};
+pub use replay::Sought;
 pub use shard::{Shards, attach_pictures};
 pub use submitted::{Drafted, Drafting, Ruling, Submission};
+pub use verify::retest::Replayed;

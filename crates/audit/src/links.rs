@@ -5,9 +5,9 @@ use std::time::Instant;
 use reflexion_core::{Gap, Report, Severity, Stream, rules};
 
 use crate::coverage::{self, Streams};
-use crate::crawl::{EXPLORING_SHARE, outside_work_in_progress};
+use crate::crawl::{EXPLORING_SHARE, take_cases};
 use crate::delta::Delta;
-use crate::explore::{Explorer, OUT_OF_TIME, PAGE_LIMIT};
+use crate::explore::Explorer;
 use crate::lab::Lab;
 use crate::page::Seen;
 use crate::site::policy::Stance;
@@ -58,22 +58,16 @@ async fn follow(lab: &mut Lab, options: &Options, report: &mut Report) {
     gaps.retain(|gap| gap.what != coverage::NEEDS_BROWSER);
     gaps.insert(Gap { what: coverage::NEEDS_BROWSER.to_owned(), why: ONLY_LINKS.to_owned() });
     (report.coverage, report.gaps) = (counts, gaps.into_iter().collect());
-    let limit = (explorer.page_limit_reached && explorer.frontier.has_waiting()).then(|| PAGE_LIMIT.to_owned());
-    report.run.partial = explorer.stopped.or(limit);
+    report.run.partial = explorer.unfinished();
 
-    let claims = explorer.record.claims.into_iter().filter(|claim| claim.stream == Stream::Ux);
-    let claims = claims.filter_map(|claim| outside_work_in_progress(lab, claim, &mut report.gaps)).collect();
-    let cases = findings::gather(claims, &explorer.plan);
+    let cases = take_cases(lab, &mut explorer, &[Stream::Ux], &mut report.gaps);
     if cases.iter().any(|case| case.lead().severity >= Severity::Medium) {
         (options.progress)(Progress::Stage("Verifying"));
         lab.start_browser(options).await;
     }
     let verifier = Verifier::new(lab, started + budget);
     verifier.verify(cases, &[], &[], Stance::Exploring).await;
-    let verified = verifier.result.into_inner();
-    report.run.partial = report.run.partial.take().or(verified.cut_short.then(|| OUT_OF_TIME.to_owned()));
-    (report.findings, report.refuted) = (verified.findings, verified.refuted);
-    report.gaps.extend(verified.gaps);
+    verifier.result.into_inner().add_to(report);
     findings::sort(&mut report.findings);
     findings::sort(&mut report.refuted);
 }

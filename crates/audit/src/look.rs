@@ -6,9 +6,10 @@ use serde::Serialize;
 
 use crate::Options;
 use crate::lab::Lab;
-use crate::page::{Page, View};
+use crate::page::Page;
 use crate::site::path_of;
 use crate::site::policy::Stance;
+use crate::site::view::View;
 
 #[derive(Debug, Serialize)]
 pub struct Sight {

@@ -14,6 +14,7 @@ use crate::site::policy::host_is_allowed;
 pub(crate) const NO_EXEC: &str = "it would run a command of the project, which --no-exec forbids";
 
 /// Those that use every page and control.
+pub(crate) const OUT_OF_TIME: &str = "the time budget ran out";
 pub(crate) const PAGE_STREAMS: &[Stream] = &[Stream::Ux, Stream::Accessibility, Stream::Performance];
 
 #[derive(Clone)]

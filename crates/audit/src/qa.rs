@@ -9,7 +9,7 @@ use reflexion_project::Written;
 
 use crate::coverage::{self, Streams};
 use crate::delta::Delta;
-use crate::explore::OUT_OF_TIME;
+use crate::options::OUT_OF_TIME;
 use crate::promises::{self, World, is_runnable, needs_browser};
 use crate::{Options, Progress, documented};
 

@@ -8,7 +8,7 @@ use reflexion_docs::Docs;
 use reflexion_project::{App, StartError};
 
 use crate::delta::sources;
-use crate::explore::{Journal, mark_in};
+use crate::journal::{Journal, mark_in};
 use crate::lab::Lab;
 use crate::observation::Trail;
 use crate::page::Lens;

@@ -1,26 +1,17 @@
-//! Tells whether one fault is there now. `replay`, `bisect` and a delta run all ask this.
+//! Tells whether one fault is there now. `replay` and `bisect` ask this.
 
 use reflexion_core::rules::{self, *};
-use reflexion_core::{Check, Finding, PromiseStatus, Report, Step, Stream, finding_id};
+use reflexion_core::{Finding, PromiseStatus, Report, Stream, finding_id};
 use reflexion_project::{Promises, Written};
 
 use crate::lab::Lab;
 use crate::options::PAGE_STREAMS;
-use crate::site::policy::Stance;
-use crate::verify::runner::{self, Trial};
+use crate::verify::retest::{Replayed, is_masked, run_test};
 use crate::{Options, audit, hidden_data};
 
 /// Rules whose findings are about one entry of `promises.yaml`.
 const OF_WRITTEN: &[&Rule] =
     &[&BROKEN_PROMISE, &VACUOUS_PROMISE, &WEAK_PROMISE, &BROKEN_WORKFLOW, &VACUOUS_WORKFLOW, &TOKEN_BUDGET];
-
-pub enum Replayed {
-    /// What was seen.
-    StillThere(String),
-    Fixed,
-    /// Why the test could not tell.
-    Unknown(String),
-}
 
 pub enum Sought {
     Finding(Box<Finding>),
@@ -30,19 +21,6 @@ pub enum Sought {
 
 pub fn needs_promises(rule: &str) -> bool {
     OF_WRITTEN.iter().chain([&&HIDDEN_DATA]).any(|known| known.id == rule)
-}
-
-/// Whether masking changed what the test sends, in which case its passing proves nothing.
-pub fn is_masked(check: &Check) -> bool {
-    let sent = match check {
-        Check::Http(http) => format!("{} {:?}", http.path, http.json),
-        Check::Browser(steps) => steps
-            .iter()
-            .filter_map(|step| if let Step::Goto(path) = step { Some(path.as_str()) } else { None })
-            .collect(),
-        _ => return false,
-    };
-    pattern!(r"\[(secret|email|card|phone)\]").is_match(&sent)
 }
 
 pub async fn replay(options: &Options, sought: &Sought) -> Replayed {
@@ -80,30 +58,6 @@ async fn on_page(options: &Options, finding: &Finding) -> Replayed {
         ),
         result => result,
     }
-}
-
-pub async fn run_test(lab: &Lab, finding: &Finding) -> Replayed {
-    let mut page = None;
-    let mut result =
-        if finding.test.is_empty() { Replayed::Unknown("the finding has no test".to_owned()) } else { Replayed::Fixed };
-    for check in &finding.test {
-        match runner::run(lab, &mut page, check, Stance::Final).await {
-            Trial::Present(claim, _) => result = Replayed::StillThere(claim.evidence.summary),
-            Trial::Replaced(claim) => {
-                result = Replayed::StillThere(format!(
-                    "It now fails in another way: {}. {}",
-                    claim.title, claim.evidence.summary
-                ))
-            }
-            Trial::Unknown(why) => result = Replayed::Unknown(why),
-            Trial::Absent => {}
-        }
-        if matches!(result, Replayed::StillThere(_)) {
-            break;
-        }
-    }
-    lab.return_page(page);
-    result
 }
 
 /// What the report says of a finding, as far as that is plain: it is there, or the run failed.

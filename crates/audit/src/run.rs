@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use reflexion_core::rules::{DATA_LOST, HIDDEN_DATA, RESTART_FAILS};
-use reflexion_core::{Gap, Report, Stream};
+use reflexion_core::{Gap, Report};
 use reflexion_docs::Docs;
 
 use crate::account::{describe_run, sum_up};
@@ -63,14 +63,13 @@ pub async fn audit(options: &Options) -> Report {
         report.run.failure = lab.casualty().map(|reason| lab.failure(reason));
     }
     let scene = Scene { world: &world, journal: &journal, deadline };
-    probing::examine(&scene, probing::ON_THIS_APP, &mut streams, &mut report).await;
+    probing::examine(&scene, &mut streams, &mut report).await;
     // Only now, since an app that forgets its data would leave the probes no records to try.
     if let Some(lab) = app.ok().filter(|lab| restarts && lab.casualty().is_none()) {
         let recovered = recovery::check(&world, lab, &docs, &journal).await;
         coverage::absorb(&mut report, recovered);
     }
-    // It starts the app again, behind its own proxy.
-    probing::examine(&scene, &[Stream::Privacy], &mut streams, &mut report).await;
+    probing::trace_personal_data(&scene, &mut streams, &mut report).await;
     let tools = inventory::tools(&world, &mut report).await;
     world.close_servers().await;
     let (set_up, last_output) = (app.is_ok(), app.map(|lab| lab.server.last_output()).unwrap_or_default());

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::explore::Journal;
+use crate::journal::Journal;
 use crate::promises::World;
 
 pub struct Scene<'a> {

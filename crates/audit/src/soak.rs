@@ -109,7 +109,7 @@ pub async fn soak(lab: &Lab, trails: &[Trail], budget: Duration) -> Judgement {
         match tokio::time::timeout_at(deadline, repeat(lab, &mut page, trail)).await {
             Ok(Some((_, claims))) => out.claims.extend(claims),
             Ok(None) => out.gaps.push(Gap { what, why: "it cannot be used twice in a row".to_owned() }),
-            Err(_) => out.gap(what, crate::explore::OUT_OF_TIME),
+            Err(_) => out.gap(what, crate::options::OUT_OF_TIME),
         }
         lab.return_page(Some(page));
     }

@@ -17,9 +17,6 @@ const START_DEADLINE: Duration = Duration::from_secs(60);
 /// How long a popup may live: enough to make its first request, which the gate rules on.
 const POPUP_LIFE: Duration = Duration::from_millis(500);
 
-/// The resource types that can carry a method other than GET. The rest are images, scripts and the like.
-const ACTIVE_KINDS: &[&str] = &["Document", "XHR", "Ping", "CSPViolationReport", "Other"];
-
 pub struct Browser {
     connection: Connection,
     keeper: Arc<Gatekeeper>,
@@ -28,9 +25,8 @@ pub struct Browser {
 }
 
 impl Browser {
-    /// Starts a browser with a new profile. With `gate_assets`, images, scripts and styles pass the gate too,
-    /// which costs a round trip each. With `only_host`, no other host's name resolves.
-    pub async fn launch(program: &Path, gate: Gate, gate_assets: bool, only_host: Option<&str>) -> Result<Self> {
+    /// Starts a browser with a new profile. With `only_host`, no other host's name resolves.
+    pub async fn launch(program: &Path, gate: Gate, only_host: Option<&str>) -> Result<Self> {
         let flags =
             Vec::from_iter(only_host.map(|host| format!("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {host}")));
         let (process, connection) =
@@ -42,12 +38,8 @@ impl Browser {
 
         let call = |method, params| connection.call(ROOT, method, params, START_DEADLINE);
         let version = call("Browser.getVersion", json!({})).await.map_err(|_| Error::Launch(process.last_words()))?;
-        let patterns: Value = if gate_assets {
-            json!([{}])
-        } else {
-            ACTIVE_KINDS.iter().map(|kind| json!({"resourceType": kind})).collect()
-        };
-        call("Fetch.enable", json!({"patterns": patterns})).await?;
+        // Every request: no filter by resource type can name a prefetch.
+        call("Fetch.enable", json!({})).await?;
         call("Target.setDiscoverTargets", json!({"discover": true, "filter": [{"type": "page"}]})).await?;
         Ok(Self { connection, keeper, version: text(&version["product"]).to_owned(), _process: process })
     }

@@ -8,6 +8,7 @@ mod inspection;
 mod inventory;
 pub mod owasp;
 pub mod paths;
+pub mod pattern;
 mod promise;
 mod report;
 mod review;

@@ -1,13 +1,7 @@
 //! A project's dependencies, releases and own checks.
 
-/// Compiles a pattern once.
-macro_rules! pattern {
-    ($source:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is a valid literal"));
-        &*PATTERN
-    }};
-}
+#[macro_use(pattern)]
+extern crate reflexion_core;
 
 mod behind;
 mod checks;

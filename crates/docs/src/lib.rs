@@ -1,14 +1,7 @@
 //! Reads a project's docs: what they claim, and whether what they name exists.
 
-/// A pattern that is compiled once. Word boundaries are ASCII, which keeps the fast engine in use on any text.
-macro_rules! re {
-    ($source:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-            regex::Regex::new(&$source.replace(r"\b", r"(?-u:\b)")).expect("a built-in pattern is valid")
-        });
-        &*PATTERN
-    }};
-}
+#[macro_use(re)]
+extern crate reflexion_core;
 
 mod checks;
 mod claims;

@@ -2,13 +2,9 @@
 //!
 //! A call reaches a hook as text on its standard input. Nothing in it is ever carried out.
 
-/// Case is ignored, and word boundaries are ASCII.
+/// Case is ignored.
 macro_rules! regex {
-    ($($part:expr),+ $(,)?) => {{
-        static COMPILED: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| crate::compile(&[$($part),+].concat()));
-        &*COMPILED
-    }};
+    ($($part:expr),+ $(,)?) => { reflexion_core::re!("(?i)", $($part),+) };
 }
 
 mod checks;
@@ -28,7 +24,7 @@ pub use hosts::{Hosts, Limits, Outcome, Would};
 pub use reflexion_hosts::{Call, Host};
 
 fn compile(source: &str) -> regex::Regex {
-    regex::Regex::new(&format!("(?i){}", source.replace(r"\b", r"(?-u:\b)"))).expect("a built-in pattern is valid")
+    reflexion_core::pattern::with_ascii_words(&format!("(?i){source}"))
 }
 
 /// One short line of what someone else wrote.

@@ -1,6 +1,8 @@
 //! Takes a project's install steps as a first-time user would.
 
-#[macro_use]
+#[macro_use(re)]
+extern crate reflexion_core;
+
 mod text;
 
 mod files;

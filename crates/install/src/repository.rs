@@ -50,7 +50,7 @@ impl Repository {
                 opaque.push(path.into());
             }
         }
-        let name = pattern!(r#"(?m)^\s*\{?\s*"?(?:name"?\s*[:=]\s*["']?|module )([@\w./-]+)"#);
+        let name = re!(r#"(?m)^\s*\{?\s*"?(?:name"?\s*[:=]\s*["']?|module )([@\w./-]+)"#);
         let manifests = ["package.json", "pyproject.toml", "Cargo.toml", "setup.cfg", "setup.py", "go.mod"];
         let texts = manifests.into_iter().filter_map(|manifest| read_leniently(&root.join(manifest)).ok());
         let packages: Vec<String> = texts.filter_map(|text| Some(plain(&name.captures(&text)?[1]))).collect();

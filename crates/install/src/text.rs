@@ -2,17 +2,6 @@
 
 use std::path::{Component, Path, PathBuf};
 
-/// A pattern written in this crate, compiled once.
-macro_rules! pattern {
-    ($($part:literal),+ $(,)?) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-            // Unicode word boundaries would push any text with an accent off the fast engine.
-            regex::Regex::new(&concat!($($part),+).replace(r"\b", r"(?-u:\b)")).expect("a built-in pattern is valid")
-        });
-        &*PATTERN
-    }};
-}
-
 /// Whether the word is in a list that is written with spaces between its words.
 pub fn among(word: &str, list: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)

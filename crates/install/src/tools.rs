@@ -19,7 +19,7 @@ pub const INTERPRETERS: &str = "python node ruby perl php tsx ts-node";
 
 pub fn is_known(command: &Command) -> bool {
     let first = command.words.first().map_or("", String::as_str);
-    let is_local = pattern!(r"^(\./[\w.-]|\.?v?env/bin/|bin/\w|scripts?/\w+)").is_match(first);
+    let is_local = re!(r"^(\./[\w.-]|\.?v?env/bin/|bin/\w|scripts?/\w+)").is_match(first);
     is_local || [TOOLCHAINS, EVERYDAY, SYSTEM_PACKAGES, CONTAINERS].iter().any(|list| among(command.program(), list))
 }
 
@@ -41,7 +41,7 @@ pub fn installs(command: &Command) -> Option<Vec<String>> {
     let valued = command.values(&["-r", "--requirement", "-c", "-e", "--path", "--prefix", "--with", "--extra", "-i"]);
     let named = command.operands().into_iter().skip(1);
     let named = named.filter(|word| !valued.contains(word) && !word.starts_with('.') && !among(word, "install add"));
-    installing.then(|| named.map(|word| pattern!(r"(.)[\[=<>~@].*").replace(word, "$1").to_lowercase()).collect())
+    installing.then(|| named.map(|word| re!(r"(.)[\[=<>~@].*").replace(word, "$1").to_lowercase()).collect())
 }
 
 pub fn builds(command: &Command) -> bool {

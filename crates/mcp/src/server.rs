@@ -136,7 +136,7 @@ impl Server {
     pub fn secrets(&self) -> Vec<String> {
         let named = [self.variables.clone(), self.transport.settings()].concat();
         let mut secrets = Vec::new();
-        for (_, value) in named.iter().filter(|(name, _)| names_secret(name)) {
+        for (_, value) in named.iter().filter(|(name, _)| names_credential(name)) {
             // Logs show a token without its scheme.
             let token = ["Bearer ", "Basic ", "Token "].iter().find_map(|scheme| value.strip_prefix(scheme));
             secrets.extend(token.into_iter().chain([value.as_str()]).map(str::to_owned));
@@ -172,7 +172,7 @@ fn in_address(text: &str) -> Vec<(String, String)> {
     url.query_pairs().into_owned().chain(password).collect()
 }
 
-fn names_secret(name: &str) -> bool {
+fn names_credential(name: &str) -> bool {
     let name = name.to_lowercase();
     ["pass", "secret", "token", "key", "credential", "authorization", "cookie"].iter().any(|part| name.contains(part))
         || name.split(|c: char| !c.is_alphabetic()).any(|word| ["auth", "pat"].contains(&word))

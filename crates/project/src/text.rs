@@ -3,12 +3,7 @@
 use std::borrow::Cow;
 
 pub(crate) use reflexion_core::line_at;
-use regex::Regex;
-
-/// Compiles a pattern written in this crate.
-pub(crate) fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a built-in pattern is valid")
-}
+pub(crate) use reflexion_core::pattern::as_written as pattern;
 
 /// At most `bytes` from the start, cut between characters.
 pub(crate) fn head(text: &str, bytes: usize) -> &str {

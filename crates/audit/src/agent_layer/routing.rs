@@ -11,7 +11,7 @@ use reflexion_core::{Angle, HttpCheck, Inspection, Location, McpCheck, Place};
 use reflexion_project::{LabelledRequests, Router, Written};
 
 use crate::Options;
-use crate::explore::OUT_OF_TIME;
+use crate::options::OUT_OF_TIME;
 use crate::promises::{Attempt, Halt, connect, excerpt, kinds};
 use crate::scene::Scene;
 

@@ -9,7 +9,7 @@ mod tools;
 use reflexion_core::Inspection;
 use reflexion_core::rules::*;
 
-use crate::explore::OUT_OF_TIME;
+use crate::options::OUT_OF_TIME;
 use crate::privacy::doors::{Door, Doors, leave_open, names};
 use crate::privacy::outside::{self, Outside, cannot_call_out, mentions_a_model};
 use crate::scene::Scene;

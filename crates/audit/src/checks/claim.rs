@@ -8,10 +8,10 @@ use url::Url;
 
 use crate::digest::digest;
 use crate::discover::plan::Slot;
-use crate::observation::{Observation, Referrer, Trail};
-use crate::page::{AxeNode, Control};
+use crate::observation::{AxeNode, Observation, Referrer, Trail};
 use crate::site::http::{Ask, Fetched};
 use crate::site::path_of;
+use crate::site::view::Control;
 
 #[derive(Debug, Clone)]
 pub struct Claim {

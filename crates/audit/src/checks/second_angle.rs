@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use super::Claim;
 use crate::lab::Lab;
 use crate::observation::{Observation, Outcome, Use};
-use crate::page::{Control, Input, KeyboardAccess, Manner, Page};
+use crate::page::{Input, Manner, Page};
+use crate::site::view::{Control, KeyboardAccess};
 
 pub const KEYBOARD: Manner = Manner { input: Input::Keyboard, ..Manner::PLAIN };
 

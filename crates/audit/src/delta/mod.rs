@@ -1,6 +1,5 @@
 //! What a `--delta` run may take from the last one. Whatever cannot be shown to be unchanged is tested again.
 
-mod recheck;
 pub mod sources;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -9,16 +8,16 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use reflexion_core::rules::Rule;
-use reflexion_core::{Carried, Gap, Locator, Promise, PromiseStatus, Report, Stream, counted};
+use reflexion_core::{Carried, Gap, Promise, PromiseStatus, Report, Stream, counted};
 use serde::{Deserialize, Serialize};
 
 use self::sources::{Digests, Files};
 use crate::Options;
 use crate::digest::digest;
-use crate::discover::markup::Markup;
-use crate::explore::Journal;
+use crate::journal::{Journal, PageState};
 use crate::lab::Lab;
 use crate::site::http::{Ask, Fetched, Verbatim};
+use crate::site::markup::Markup;
 
 /// What one run leaves for the next.
 #[derive(Default, Serialize, Deserialize)]
@@ -32,55 +31,6 @@ struct Checkpoint {
     /// Those of the pages that would be the same on another try.
     gaps: Vec<Gap>,
     upkeep_tested_at: Option<Timestamp>,
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct PageState {
-    /// Digests of its markup without the data, as it was before and after the run's writes.
-    pub loose: Vec<String>,
-    /// The same with the data.
-    pub exact: Vec<String>,
-    /// Its scripts, styles, images and frames, each with a digest.
-    #[serde(with = "as_pairs")]
-    pub needs: BTreeMap<String, String>,
-    /// It relies on the server for more than these.
-    pub talks: bool,
-    /// A list on it may be empty. Data changes unseen, so that is looked at in every run.
-    pub says_empty: bool,
-    pub calls: BTreeSet<String>,
-    pub leads: Vec<Lead>,
-    /// How many controls were used on it.
-    pub used: usize,
-    pub tested_at: Timestamp,
-    #[serde(skip)]
-    pub is_carried: bool,
-    #[serde(skip)]
-    pub is_unsettled: bool,
-    /// Nothing on it is left to try.
-    #[serde(skip)]
-    pub is_closed: bool,
-}
-
-/// The ledger masks a value whose key sounds like a secret's name, as `/static/token.js` does.
-mod as_pairs {
-    use super::*;
-
-    pub fn serialize<S: serde::Serializer>(map: &BTreeMap<String, String>, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_seq(map)
-    }
-
-    pub fn deserialize<'de, D: serde::Deserializer<'de>>(from: D) -> Result<BTreeMap<String, String>, D::Error> {
-        Vec::deserialize(from).map(BTreeMap::from_iter)
-    }
-}
-
-/// An address that was first found on a page.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Lead {
-    pub to: String,
-    /// The controls that reveal its link, and the link.
-    pub by: Option<(Vec<Locator>, Locator)>,
 }
 
 /// A page's loose and exact digests. Both leave out its port, and tokens that are new with each load.

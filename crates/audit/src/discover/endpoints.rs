@@ -7,10 +7,11 @@ use url::Url;
 
 use super::openapi::Operation;
 use super::piece::{Piece, Sort};
-use crate::observation::{Observation, Referrer, Role};
+use crate::observation::{Observation, Referrer};
 use crate::site::http::{Ask, Fetched, Trouble};
 use crate::site::policy::{Stance, is_safe};
 use crate::site::risk::{self, Risk};
+use crate::site::view::Role;
 use crate::site::{Site, shape};
 
 const NOT_SENT: &str = "no control that the audit used sent it, and its values are not known";

@@ -9,9 +9,9 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use reflexion_core::{Count, Gap};
 use url::Url;
 
-use super::markup::{Markup, feature};
-use crate::page::{Kind, View};
+use crate::site::markup::{Markup, feature};
 use crate::site::shape;
+use crate::site::view::{Kind, View};
 
 /// Addresses read with nothing new before a group ends: records, and variants of one page's query.
 const STALE_RECORDS: usize = 150;

@@ -2,7 +2,6 @@
 
 pub mod endpoints;
 pub mod frontier;
-pub mod markup;
 pub mod openapi;
 pub mod piece;
 pub mod plan;

@@ -8,9 +8,10 @@ use url::Url;
 use super::endpoints::OWN_ACCOUNT;
 use super::piece::{ELSEWHERE, Piece, Sort};
 use crate::observation::{Observation, Trail, Use};
-use crate::page::{Control, HIDDEN, Kind, NOT_FOUND_AGAIN, Promise, View};
+use crate::page::{HIDDEN, NOT_FOUND_AGAIN};
 use crate::site::policy::{DEFERRED, LOOKS_DESTRUCTIVE, OPENED_APART, OTHER_SITE, Stance};
 use crate::site::risk::{self, Risk};
+use crate::site::view::{Control, Kind, Promise, View};
 use crate::site::{Site, path_of, shape};
 
 /// A link's address is tested anyway. Clicking it finds only a cover, or a script that swallows the click.
@@ -239,6 +240,10 @@ impl Plan {
 
     pub fn knows(&self, slot: &Slot) -> bool {
         self.entries.contains_key(slot)
+    }
+
+    pub fn waiting(&self) -> impl Iterator<Item = &Job> {
+        self.waiting.iter()
     }
 
     pub fn has_backlog(&self) -> bool {

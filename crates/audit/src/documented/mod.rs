@@ -9,8 +9,8 @@ use reflexion_core::rules::{DEAD_SHORTCUT, MISSING_ENDPOINT};
 use reflexion_core::{Angle, Evidence, Finding, Inspection, Location, Mismatch, Promise, PromiseStatus, Severity};
 use reflexion_docs::{Claim, ClaimKind};
 
-use crate::explore::OUT_OF_TIME;
 use crate::lab::Lab;
+use crate::options::OUT_OF_TIME;
 use crate::{Options, Progress};
 
 /// With this many missing and none answering, the docs are of some other server.

@@ -7,10 +7,11 @@ use reflexion_core::{Angle, Evidence, counted};
 
 use super::Answer;
 use crate::lab::Lab;
-use crate::observation::{Role, Trail};
+use crate::observation::Trail;
 use crate::page::{Lens, Page, Pressed};
 use crate::site::policy::Stance;
 use crate::site::risk::{self, Risk};
+use crate::site::view::Role;
 use crate::site::{path_of, shape};
 
 const MAX_PAGES: usize = 10;

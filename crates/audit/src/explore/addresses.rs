@@ -7,11 +7,11 @@ use url::Url;
 use super::Explorer;
 use crate::checks::{self, Followed, Judgement};
 use crate::discover::frontier::page_address;
-use crate::discover::markup::feature;
-use crate::observation::{Observation, Referrer, Role};
-use crate::page::View;
+use crate::observation::{Observation, Referrer};
 use crate::site::http::Fetched;
+use crate::site::markup::feature;
 use crate::site::policy::{DEFERRED, Stance};
+use crate::site::view::{Role, View};
 use crate::site::{path_of, risk};
 
 const MAX_REFERRERS: usize = 100;

@@ -4,11 +4,12 @@ use super::Explorer;
 use crate::checks::{self, Followed};
 use crate::discover::plan::{Job, Turn};
 use crate::lab::{LOG_LAG, Lab};
-use crate::observation::{Breakdown, Observation, Referrer, Role};
-use crate::page::{Kind, Lens, NOT_FOUND_AGAIN};
+use crate::observation::{Breakdown, Observation, Referrer};
+use crate::page::{Lens, NOT_FOUND_AGAIN};
 use crate::site::http::{Ask, Fetched};
 use crate::site::policy::Stance;
 use crate::site::risk::Risk;
+use crate::site::view::{Kind, Role};
 use crate::site::{path_of, shape};
 
 /// Jobs taken at a time. Their results are taken in by order of queueing, which keeps runs repeatable.
@@ -32,12 +33,13 @@ impl Explorer<'_> {
             !first.disturbs
                 && first.trail.split_last().map(|(state, _)| state) == second.trail.split_last().map(|(state, _)| state)
         };
-        let made = |job: &Job| Some(self.early.swap_remove(self.early.iter().position(|it| it.trail == job.trail)?));
-        let early: Vec<_> = jobs.iter().map(made).collect();
+        let early: Vec<_> = jobs.iter().map(|job| self.ahead.claim(&job.trail)).collect();
+        self.offer_queued();
         let due: Vec<_> = jobs.iter().zip(&early).filter(|(_, early)| early.is_none()).map(|(job, _)| job).collect();
         self.uses.set(self.uses.get() + jobs.len() - due.len());
         let runs = due.chunk_by(|first, second| shares_load(first, second)).flat_map(|run| run.chunks(SHARING_A_LOAD));
         let results = lab.each(runs, async |run| {
+            let _turn = self.ahead.turn().await;
             let mut page = None;
             let mut results = Vec::new();
             for job in run {
@@ -53,10 +55,21 @@ impl Explorer<'_> {
         });
         let mut results = results.await.into_iter().flatten();
         for (job, early) in jobs.iter().zip(early) {
-            let seen = early.or_else(|| results.next().flatten());
+            let seen = match early {
+                Some(coming) => coming.await.ok(),
+                None => results.next().flatten(),
+            };
             seen.iter().for_each(|seen| self.take_in_use(job, seen, stance));
         }
         !jobs.is_empty()
+    }
+
+    /// Where writes are allowed, what a control meets would depend on when it is used.
+    pub(super) fn offer_queued(&self) {
+        let may_go_ahead = |job: &&Job| !self.lab.site.policy.writes && job.risk == Risk::None && !job.after_risk;
+        let mut jobs: Vec<_> = self.plan.waiting().filter(may_go_ahead).collect();
+        jobs.sort_by_key(|job| job.disturbs);
+        self.ahead.offer(jobs.into_iter().map(|job| &job.trail));
     }
 
     fn take_in_use(&mut self, job: &Job, seen: &Observation, stance: Stance) {
@@ -149,7 +162,7 @@ impl Explorer<'_> {
             });
             for (probe, answer) in batch.iter().zip(answers.await) {
                 let Some((undressed, fetched)) = answer else {
-                    self.endpoints.settle(probe.name.clone(), Some(super::OUT_OF_TIME));
+                    self.endpoints.settle(probe.name.clone(), Some(crate::options::OUT_OF_TIME));
                     continue;
                 };
                 let from = probe.from.as_ref();

@@ -2,10 +2,11 @@
 
 use url::Url;
 
-use super::{Explorer, OUT_OF_TIME, observation_of};
+use super::{Explorer, observation_of};
 use crate::checks;
-use crate::discover::markup::{self, Markup};
+use crate::options::OUT_OF_TIME;
 use crate::site::http::{Ask, Fetched, Trouble};
+use crate::site::markup::{self, Markup};
 
 impl Explorer<'_> {
     pub(super) async fn read_links(&mut self, urls: Vec<Url>) {

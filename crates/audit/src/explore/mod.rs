@@ -1,8 +1,9 @@
 //! Reads every address, visits every distinct page and uses every distinct control, noting claims as it goes.
 
 mod addresses;
+mod ahead;
+mod carrying;
 mod controls;
-mod journal;
 mod links;
 mod pages;
 mod record;
@@ -10,13 +11,14 @@ mod share;
 mod visits;
 
 use std::cell::Cell;
+use std::rc::Rc;
 use std::time::Instant;
 
 use reflexion_core::Stream;
 
 use self::addresses::Addresses;
+use self::ahead::Ahead;
 pub use self::controls::undressed;
-pub use self::journal::{Journal, mark_in};
 pub use self::pages::observation_of;
 pub use self::record::{Record, Trace};
 use self::share::Share;
@@ -27,16 +29,18 @@ use crate::discover::piece::Piece;
 use crate::discover::plan::{Plan, Turn};
 use crate::discover::{openapi, sitemap};
 use crate::inputs::Inputs;
+use crate::journal::Journal;
 use crate::lab::Lab;
-use crate::observation::{Observation, Trail};
-use crate::page::{Control, Kind, Lens, Seen, View};
+use crate::observation::Trail;
+use crate::options::OUT_OF_TIME;
+use crate::page::{Lens, Seen};
 use crate::site::http::Ask;
 use crate::site::policy::Stance;
 use crate::site::risk::Risk;
+use crate::site::view::{Control, Kind, View};
 use crate::{Options, Progress};
 
 pub const PAGE_LIMIT: &str = "`max_pages` in reflexion.toml was reached";
-pub const OUT_OF_TIME: &str = "the time budget ran out";
 
 pub struct Explorer<'a> {
     lab: &'a Lab,
@@ -47,8 +51,7 @@ pub struct Explorer<'a> {
     lists_inputs: bool,
     addresses: Addresses,
     share: Share,
-    /// Uses that were made during the visit to their page, and whose jobs have not had their turn.
-    early: Vec<Observation>,
+    ahead: Rc<Ahead>,
     states: &'a Seen,
     /// Client-side routes that clicks led to, with the way there.
     routes: Vec<(Trail, View)>,
@@ -79,7 +82,7 @@ impl<'a> Explorer<'a> {
             lists_inputs: [Stream::Security, Stream::Privacy].iter().any(|stream| options.streams.contains(stream)),
             addresses: Addresses::default(),
             share: Share::new(options.shard),
-            early: Vec::new(),
+            ahead: Rc::new(Ahead::new(options.jobs.max(1))),
             states,
             routes: Vec::new(),
             uses: Cell::new(0),
@@ -99,7 +102,8 @@ impl<'a> Explorer<'a> {
     /// Works until nothing that the stance allows is left, or the deadline comes.
     pub async fn explore(&mut self, stance: Stance) {
         if self.stopped.is_none() {
-            self.work(stance).await;
+            let (ahead, lens) = (self.ahead.clone(), self.lens(Stance::Exploring));
+            ahead.beside(self.lab, lens, self.deadline, self.work(stance)).await;
         }
         self.judge_unasked_uses();
         self.judge_links();
@@ -133,10 +137,13 @@ impl<'a> Explorer<'a> {
         let landing = site.session.lock().landing.clone();
         let included = site.config.crawl.include.iter().map(|path| site.url(path));
         [site.start.clone()].into_iter().chain(landing).chain(included).for_each(|url| self.add_address(url, None));
-        let described =
-            async { if self.options.links_only { Default::default() } else { openapi::operations(self.lab).await } };
+        let (lab, options) = (self.lab, self.options);
+        let needs_operations = !options.links_only && options.streams != [Stream::Accessibility];
+        let described = async { if needs_operations { openapi::operations(lab).await } else { Default::default() } };
+        let asking = async { tokio::join!(lab.learn_not_found(), sitemap::pages(lab), described) };
+        let visits_all = options.uses_pages() && self.delta.last().is_none();
         let ((), listed, (operations, document)) =
-            tokio::join!(self.lab.learn_not_found(), sitemap::pages(self.lab), described);
+            if visits_all { lab.opening_tabs_during(asking).await } else { asking.await };
         listed.into_iter().for_each(|url| self.add_address(url, None));
         self.journal.operations = operations.iter().map(|operation| operation.name.clone()).collect();
         if self.lists_inputs {
@@ -161,12 +168,18 @@ impl<'a> Explorer<'a> {
         self.journal.inputs.note_reply(site, &page, &View::default(), Inputs::declared_by(&page));
     }
 
+    /// Why pages that were found have not been reached.
+    pub fn unfinished(&self) -> Option<String> {
+        let is_limited = self.page_limit_reached && self.frontier.has_waiting();
+        self.stopped.clone().or_else(|| is_limited.then(|| PAGE_LIMIT.to_owned()))
+    }
+
     /// Says where inputs may have been missed.
     pub fn close_inputs(&mut self) {
-        let limit = (self.page_limit_reached && self.frontier.has_waiting()).then_some(PAGE_LIMIT);
+        let unfinished = self.unfinished();
         let inputs = &mut self.journal.inputs;
         let known = inputs.gaps.len();
-        if let Some(why) = self.stopped.as_deref().or(limit) {
+        if let Some(why) = unfinished {
             inputs.gap("The inputs of the pages that were not reached", why);
         }
         if let Err(why) = &self.lab.browser {

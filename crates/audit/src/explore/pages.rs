@@ -3,17 +3,19 @@
 use reflexion_core::{Angle, Severity, Stream};
 use url::Url;
 
-use super::{Explorer, OUT_OF_TIME};
+use super::Explorer;
 use crate::checks::{self, Followed};
 use crate::delta::fingerprint;
 use crate::discover::endpoints::OWN_ACCOUNT;
-use crate::discover::markup::{self, Markup};
 use crate::discover::plan::Turn;
 use crate::inputs::{Endpoint, Inputs};
-use crate::observation::{Breakdown, Observation, Role, Trail};
+use crate::observation::{Breakdown, Observation, Trail};
+use crate::options::OUT_OF_TIME;
 use crate::site::http::{Ask, Fetched, Trouble};
+use crate::site::markup::{self, Markup};
 use crate::site::policy::{OTHER_SITE, Stance};
 use crate::site::risk::{self, Risk};
+use crate::site::view::Role;
 use crate::site::{path_of, shape};
 
 /// Visited when only lists and forms are looked for.
@@ -31,6 +33,7 @@ impl Explorer<'_> {
             self.page_limit_reached = true;
             return false;
         }
+        self.offer_queued();
         let batch = self.frontier.next_batch(most - self.pages_tested);
         let busy = !batch.is_empty();
         if self.options.links_only {

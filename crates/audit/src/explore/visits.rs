@@ -23,11 +23,12 @@ const PATIENCE: Duration = Duration::from_millis(1500);
 type Claimed = RefCell<Vec<(String, Option<HashSet<Slot>>)>>;
 
 impl Explorer<'_> {
-    /// `None` for a page whose turn the deadline cut off. The uses wait in `self.early` until the plan asks for them.
-    pub(super) async fn visit(&mut self, pages: &[Fetched], stance: Stance) -> Vec<Option<Observation>> {
+    /// `None` for a page whose turn the deadline cut off. The uses are kept until the plan asks for them.
+    pub(super) async fn visit(&self, pages: &[Fetched], stance: Stance) -> Vec<Option<Observation>> {
         let (lab, lens) = (self.lab, self.lens(stance));
         let claimed = Claimed::new(pages.iter().map(|it| (self.scope_of(it.ask.url.as_str()), None)).collect());
         let visits = lab.each(pages.iter().enumerate(), async |(place, fetched)| {
+            let _turn = self.ahead.turn().await;
             let is_own = !self.share.is_elsewhere(&fetched.ask.url);
             let (mut page, trail) = (None, Trail::to(path_of(&fetched.ask.url)));
             let looking = if is_own { lens } else { Lens { axe: None, keys: false, ..lens } };
@@ -37,23 +38,20 @@ impl Explorer<'_> {
                 |seen: &&Observation| checks::disguised_not_found(&lab.site, fetched, seen.view.as_ref()).is_none();
             let jobs = seen.as_ref().filter(is_page).map(|seen| self.jobs_on(seen, &mut plan)).unwrap_or_default();
             claimed.borrow_mut()[place].1 = Some(jobs.iter().map(|job| job.slot.clone()).collect());
-            let mut uses = Vec::new();
             if is_own && stance == Stance::Exploring && page.as_ref().is_some_and(|page| page.is_at(&trail)) {
-                uses = self.use_at_once(&mut page, unclaimed(jobs, &claimed, place).await, plan).await;
+                self.use_at_once(&mut page, unclaimed(jobs, &claimed, place).await, plan).await;
             }
             lab.return_page(page.filter(|_| seen.is_some()));
-            (seen, uses)
+            seen
         });
-        let (seen, uses): (_, Vec<_>) = visits.await.into_iter().unzip();
-        self.early.extend(uses.into_iter().flatten());
-        seen
+        visits.await
     }
 
     /// Goes on, also to the controls that these reveal, for as long as the page needs no other load.
-    async fn use_at_once(&self, page: &mut Option<Page>, jobs: Vec<Job>, mut plan: Plan) -> Vec<Observation> {
+    async fn use_at_once(&self, page: &mut Option<Page>, jobs: Vec<Job>, mut plan: Plan) {
         let (lab, lens) = (self.lab, self.lens(Stance::Exploring));
-        let (mut jobs, mut uses) = (VecDeque::from(jobs), Vec::new());
-        while let Some(job) = jobs.pop_front().filter(|_| uses.len() < USED_AT_ONCE) {
+        let (mut jobs, mut uses) = (VecDeque::from(jobs), 0);
+        while let Some(job) = jobs.pop_front().filter(|_| uses < USED_AT_ONCE) {
             // A write would change the pages that are still to be visited, by the luck of timing.
             if job.risk != Risk::None || (job.may_write && lab.site.policy.writes) {
                 continue;
@@ -68,9 +66,9 @@ impl Explorer<'_> {
             if used.withheld().is_none() && used.used().is_some_and(|(_, outcome)| !outcome.navigated) {
                 self.jobs_on(&used, &mut plan).into_iter().rev().for_each(|revealed| jobs.push_front(revealed));
             }
-            uses.push(used);
+            self.ahead.keep(used);
+            uses += 1;
         }
-        uses
     }
 
     /// The jobs that the real plan will make of a state's own controls, unless an earlier page has them too.
@@ -90,7 +88,7 @@ impl Explorer<'_> {
 
     /// A use that the plan never asked for may have been the one to examine a state, which no other then did.
     pub(super) fn judge_unasked_uses(&mut self) {
-        for seen in std::mem::take(&mut self.early).iter().filter(|seen| seen.used().is_some()) {
+        for seen in self.ahead.leftovers().iter().filter(|seen| seen.used().is_some()) {
             let mut judgement = checks::judge_page(&self.lab.site, seen);
             judgement.claims.retain(|claim| !claim.is_about_action || seen.dialog.is_some());
             self.record.add(judgement, None);

@@ -12,13 +12,13 @@ use reflexion_core::rules::HIDDEN_DATA;
 use reflexion_core::{Angle, Evidence, Finding, Inspection, Location, Severity, counted};
 use serde_json::json;
 
-pub use self::notice::may_say_empty;
 use self::notice::{is_a_selection, noun_of};
 use self::rows::{Source, at_endpoints, in_databases, is_put_away};
 use crate::Options;
-use crate::explore::{Journal, OUT_OF_TIME};
+use crate::journal::Journal;
 use crate::lab::Lab;
 use crate::observation::{Observation, Trail};
+use crate::options::OUT_OF_TIME;
 use crate::page::{EmptyList, Lens};
 
 const MAX_PAGES: usize = 20;

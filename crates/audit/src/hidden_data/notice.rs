@@ -2,11 +2,6 @@
 
 use crate::page::EmptyList;
 
-/// A quick look at a page's text, to choose the pages that are worth a proper one.
-pub fn may_say_empty(text: &str) -> bool {
-    pattern!(r"(?i)\b(no|0) \w+|\bnothing\b|\bempty\b|\bhave any\b|\banything yet\b|\byour first\b").is_match(text)
-}
-
 fn stem(word: &str) -> String {
     let word = word.to_lowercase();
     let singular = pattern!(r"ies$").replace(&word, "y");

@@ -5,9 +5,8 @@ use url::Url;
 
 use super::forms;
 use super::schema::json_fields;
-use crate::discover::markup;
-use crate::site::html;
 use crate::site::http::{Ask, Fetched};
+use crate::site::{html, markup};
 
 #[test]
 fn markup() {

@@ -29,10 +29,11 @@ use self::tokens::Credential;
 pub use self::tools::tools;
 use crate::discover::openapi::Operation;
 use crate::observation::{Observation, is_telemetry};
-use crate::page::{View, stays_open};
+use crate::page::stays_open;
 use crate::site::http::{Fetched, Trouble};
 use crate::site::policy::is_safe;
 use crate::site::risk::{self, Risk};
+use crate::site::view::View;
 use crate::site::{Site, path_of};
 
 const MAX_ENDPOINTS: usize = 3000;
@@ -161,7 +162,7 @@ impl Inputs {
             }
             if exchange.is_call() && exchange.caused {
                 let typed =
-                    seen.used().is_some_and(|(it, outcome)| outcome.typed || it.kind == crate::page::Kind::Field);
+                    seen.used().is_some_and(|(it, outcome)| outcome.typed || it.kind == crate::site::view::Kind::Field);
                 endpoint.typed_at = typed.then(|| seen.trail.clone());
                 endpoint.trails.extend((reads && !typed && !destroys).then(|| seen.trail.clone()));
             }

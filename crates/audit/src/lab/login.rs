@@ -7,15 +7,14 @@ use reflexion_project::Login;
 use url::Url;
 
 use super::Lab;
-use crate::discover::markup;
 use crate::observation::Observation;
 use crate::observation::Trail;
 use crate::page::Lens;
 use crate::site::http::Ask;
-use crate::site::path_of;
 use crate::site::policy::Stance;
 use crate::site::risk::Risk;
 use crate::site::session::Session;
+use crate::site::{markup, path_of};
 
 pub const MAX_RETRIES: usize = 4;
 pub const KEEPS_ENDING: &str = "the login or the app ended each time that this was tried";

@@ -4,6 +4,7 @@ mod login;
 mod not_found;
 mod server;
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -43,7 +44,7 @@ pub fn failure(reason: impl Into<String>) -> Failure {
 async fn launch(site: &Site, options: &Options) -> reflexion_browser::Result<Browser> {
     let only_host = site.start.host_str().filter(|_| options.offline && options.allow_hosts.is_empty());
     let gate = site.policy.gate(Stance::Exploring);
-    Browser::launch(&reflexion_browser::find()?, gate, site.policy.gates_assets(), only_host).await
+    Browser::launch(&reflexion_browser::find()?, gate, only_host).await
 }
 
 impl Lab {
@@ -124,6 +125,21 @@ impl Lab {
         Page::open(self.browser.as_ref().map_err(Clone::clone)?, self.site.clone())
             .await
             .map_err(|error| error.to_string())
+    }
+
+    /// Opens tabs for later, for as long as `work` waits for the app.
+    pub async fn opening_tabs_during<T>(&self, work: impl Future<Output = T>) -> T {
+        let is_done = Cell::new(false);
+        let opening = async {
+            for _ in 0..self.jobs {
+                self.return_page(self.new_page().await.ok());
+                if is_done.get() {
+                    break;
+                }
+            }
+        };
+        let working = async { (work.await, is_done.set(true)).0 };
+        tokio::join!(working, opening).0
     }
 
     pub fn return_page(&self, page: Option<Page>) {

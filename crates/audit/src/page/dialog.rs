@@ -6,24 +6,12 @@ use reflexion_browser::{Result, VIEWPORT};
 use serde::Deserialize;
 use serde_json::json;
 
+use super::Page;
 use super::exercise::Manner;
 use super::load::unless_navigated;
-use super::{Dialog, Page};
-use crate::observation::{Action, Use};
+use crate::observation::{Action, DialogProbe, Use};
 use crate::site::risk::{self, Risk};
-
-#[derive(Debug)]
-pub struct DialogProbe {
-    pub dialog: Dialog,
-    /// It has the focus once open, or after one Tab.
-    pub takes_focus: bool,
-    /// The control behind it that Tab reached.
-    pub leaks_to: Option<String>,
-    /// Whether the focus was on the page again after it closed.
-    pub returns_focus: bool,
-    /// `None` if a way of closing it could not be tried.
-    pub closes: Option<bool>,
-}
+use crate::site::view::Dialog;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -7,11 +7,12 @@ use reflexion_core::Locator;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::Page;
 use super::load::unless_navigated;
-use super::{Control, Kind, Page};
 use crate::observation::{Action, Cover, Effect, Outcome, Use};
 use crate::site::policy::{STOPS_APP, Stance};
 use crate::site::risk::Risk;
+use crate::site::view::{Control, Kind};
 
 pub const HIDDEN: &str = "it was never on show in a state that the audit reached";
 pub const DISABLED: &str = "it was disabled in every state that the audit reached";

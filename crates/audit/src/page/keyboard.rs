@@ -1,52 +1,18 @@
 //! Walks a page with the Tab key.
 
 use reflexion_browser::Result;
-use reflexion_core::Locator;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Page, Seen};
+use crate::observation::{Stop, Walk};
 
 const MAX_STOPS: usize = 250;
 const MAX_STYLE_CHECKS: usize = 60;
 /// A date field or a media player takes this many presses to cross, at most.
 const MAX_INNER_STOPS: usize = 12;
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub struct Walk {
-    expected: usize,
-    in_modal: bool,
-    /// A digest of the stops in the header and menus with which the page begins.
-    lead_in: Option<String>,
-    pub jumps: Vec<Jump>,
-    #[serde(skip)]
-    pub stops: Vec<Stop>,
-    /// The stops among which the focus is caught.
-    #[serde(skip)]
-    pub trap: Vec<Stop>,
-    /// Stops whose styles are the same with and without the focus, one for each look.
-    #[serde(skip)]
-    pub unmarked: Vec<Stop>,
-    pub cut_short: bool,
-}
-
-#[derive(Debug, Deserialize)]
-pub struct Jump {
-    pub from: Locator,
-    pub to: String,
-    pub tabindex: i32,
-}
-
-#[derive(Debug, Clone, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Stop {
-    index: usize,
-    pub locator: Locator,
-    pub look: String,
-    inner_stops: bool,
-    plainly_shown: bool,
-}
+/// After so many in a row that got nowhere, the page is taken to listen to every stop.
+const VAIN_STRIDES: usize = 8;
 
 #[derive(Deserialize)]
 struct Stride {
@@ -83,13 +49,12 @@ impl Page {
         let mut left_at = None;
         let mut inner_presses = 0;
         walk.cut_short = true;
-        let mut may_stride = seen.is_some();
+        let mut strides_left = if seen.is_some() { VAIN_STRIDES } else { 0 };
         for _ in 0..MAX_STOPS {
-            if may_stride {
+            if strides_left > 0 {
                 let Stride { stops, done } =
                     self.ask("stride", json!([MAX_STOPS.saturating_sub(walk.stops.len())])).await?;
-                // A page that listens to every stop would be asked in vain before each.
-                may_stride = !stops.is_empty() || walk.stops.len() % 8 != 7;
+                strides_left = if stops.is_empty() { strides_left - 1 } else { VAIN_STRIDES };
                 walk.stops.extend(stops);
                 walk.cut_short = !done;
                 if done || walk.stops.len() >= MAX_STOPS {

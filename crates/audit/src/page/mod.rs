@@ -8,7 +8,6 @@ mod login;
 mod second_look;
 mod seen;
 mod steps;
-mod view;
 mod visit;
 mod wcag;
 
@@ -19,15 +18,11 @@ use reflexion_browser::{Browser, Result, Tab};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-pub use self::dialog::DialogProbe;
 pub use self::exercise::{DISABLED, HIDDEN, Input, Manner};
-pub use self::keyboard::{Stop, Walk};
 pub use self::load::stays_open;
 pub use self::seen::Seen;
 pub use self::steps::{EmptyList, Pressed, Purpose};
-pub use self::view::*;
 pub use self::visit::{Lens, NOT_FOUND_AGAIN};
-pub use self::wcag::{AxeNode, AxeResult};
 use crate::observation::{Missing, Trail};
 use crate::site::Site;
 use crate::site::policy::Stance;

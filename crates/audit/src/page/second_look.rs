@@ -5,10 +5,11 @@ use std::time::Duration;
 use reflexion_browser::Result;
 use serde_json::json;
 
+use super::Page;
 use super::exercise::{Input, Manner};
-use super::{Control, Kind, Page, View};
 use crate::observation::{Action, Effect, Outcome, Trail, Use};
 use crate::site::risk::Risk;
+use crate::site::view::{Control, Kind, View};
 
 /// How many neighbours are used to bring about another state.
 const NEIGHBOURS: usize = 6;

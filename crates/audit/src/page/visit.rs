@@ -9,9 +9,10 @@ use url::Url;
 
 use super::exercise::Manner;
 use super::load::unless_navigated;
-use super::{KeyboardAccess, Kind, Page, Seen, View};
+use super::{Page, Seen};
 use crate::observation::{Action, Breakdown, Observation, Trail, Use};
 use crate::site::policy::Stance;
+use crate::site::view::{KeyboardAccess, Kind, View};
 
 pub const NOT_FOUND_AGAIN: &str = "it was not there when the page was loaded again";
 
@@ -229,7 +230,11 @@ impl Page {
         if outcome.is_silent() {
             let explained =
                 control.selected || control.fault.is_some() || seen.traffic.errors.iter().any(|error| error.caused);
-            if lens.second_look && control.must_act() && !explained && control.promise != super::Promise::None {
+            if lens.second_look
+                && control.must_act()
+                && !explained
+                && control.promise != crate::site::view::Promise::None
+            {
                 self.look_again(before, control, view, outcome, lens.patient).await?;
             }
             return Ok(());

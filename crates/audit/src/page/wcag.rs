@@ -1,41 +1,15 @@
 //! Runs axe-core in the page.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use reflexion_browser::Result;
-use reflexion_core::Locator;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Page, Seen};
+use crate::observation::AxeResult;
 
 /// axe is slow on a large page, and that is no sign of a frozen one.
 const EXTRA_TIME: Duration = Duration::from_secs(45);
-
-#[derive(Debug, Default, Deserialize)]
-pub struct AxeResult {
-    pub violations: Vec<AxeNode>,
-    /// What axe could not decide.
-    pub unsure: Vec<AxeNode>,
-    #[serde(default)]
-    lessons: HashMap<String, Value>,
-}
-
-#[derive(Debug, Clone, Deserialize)]
-pub struct AxeNode {
-    pub rule: String,
-    pub impact: String,
-    pub help: String,
-    /// WCAG success criteria, such as `1.4.3`.
-    pub criteria: Vec<String>,
-    pub locator: Locator,
-    pub cause: String,
-    /// The element or the colours, in a few words.
-    pub name: String,
-    pub html: String,
-    pub message: String,
-}
 
 impl Page {
     /// Runs every WCAG 2.2 A and AA rule, or just `rule`, on the page or on what the last action revealed.

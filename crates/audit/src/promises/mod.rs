@@ -31,8 +31,7 @@ pub use self::trial::{Breach, Trial, Tried};
 pub use self::variables::{plain, variable_names};
 pub use self::world::World;
 use crate::Progress;
-use crate::explore::OUT_OF_TIME;
-use crate::options::NO_EXEC;
+use crate::options::{NO_EXEC, OUT_OF_TIME};
 
 /// Why a check did not pass.
 #[derive(Debug)]

@@ -10,9 +10,9 @@ use reflexion_core::Inspection;
 use reflexion_core::rules::Rule;
 
 use super::listener::Listener;
-use crate::explore::OUT_OF_TIME;
 use crate::inputs::{Endpoint, Field, Kind, Reply, Sender, Slot, usual_value};
 use crate::lab::Lab;
+use crate::options::OUT_OF_TIME;
 use crate::scene::Scene;
 use crate::site::path_of;
 use crate::site::policy::host_is_allowed;

@@ -9,10 +9,10 @@ use super::seed::Seed;
 use super::survey::{Stop, is_fair};
 use crate::digest::digest;
 use crate::lab::Lab;
-use crate::page::{Control, Kind};
 use crate::site::http::Ask;
 use crate::site::risk::Risk;
 use crate::site::shape;
+use crate::site::view::{Control, Kind};
 
 /// Addresses that are read in search of each one that works.
 const TRIES_PER_ADDRESS: usize = 4;
@@ -141,7 +141,7 @@ impl Chooser<'_> {
                 && shape::hash_route(url).is_none()
                 && !leads_on(url)
         });
-        let candidate = |(link, url): (&crate::page::Link, Url)| {
+        let candidate = |(link, url): (&crate::site::view::Link, Url)| {
             let (target, label) = (url.path().to_owned(), link.locator.label.clone());
             let moved = format!("/moved{target}");
             let key = format!("link to {}", shape::path_shape(&url));

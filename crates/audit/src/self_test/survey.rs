@@ -6,10 +6,10 @@ use url::Url;
 
 use crate::lab::Lab;
 use crate::look;
-use crate::page::{Link, View};
 use crate::site::http::Ask;
 use crate::site::policy::Stance;
 use crate::site::risk::{self, Risk};
+use crate::site::view::{Link, View};
 use crate::site::{path_of, shape};
 
 /// Addresses that are read in search of each page.

@@ -3,14 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use reflexion_core::{
-    Count, Finding, Gap, Inventory, Report, Run, Severity, StreamStatus, Surface, SurfaceKind, Verdict,
-};
+use reflexion_core::{Count, Finding, Gap, Inventory, Report, Run, Severity, StreamStatus, Surface, Verdict};
 use url::{Position, Url};
 
 use super::set::{Part, Shards};
 use crate::discover::piece::{self, Piece, Sort};
 use crate::findings::{self, MAX_LOCATIONS, MAX_TESTS};
+use crate::inventory::discredit_faulty;
 use crate::{Options, account, describe_run};
 
 const UNTAKEN: &str = "the shard that it was dealt to did not test it";
@@ -164,8 +163,6 @@ fn add_rest(part: &Report, report: &mut Report) {
 }
 
 fn merged_inventory(parts: &[Part], findings: &[Finding]) -> Inventory {
-    let places = findings.iter().filter(|it| it.stream == reflexion_core::Stream::Ux).flat_map(|it| &it.locations);
-    let faulty: HashSet<_> = places.filter_map(|place| place.label.as_deref()).collect();
     let mut surfaces = BTreeMap::<_, Surface>::new();
     let mut inventory = parts[0].handover.inventory.clone();
     for Part { handover, .. } in parts {
@@ -175,13 +172,6 @@ fn merged_inventory(parts: &[Part], findings: &[Finding]) -> Inventory {
         inventory.searched.retain(|place| handover.inventory.searched.contains(place));
     }
     inventory.surfaces = surfaces.into_values().collect();
-    for surface in &mut inventory.surfaces {
-        surface.worked &= match surface.kind {
-            SurfaceKind::Page => !faulty.contains(&*format!("GET {}", surface.name)),
-            SurfaceKind::Control => !faulty.contains(surface.text.as_str()),
-            SurfaceKind::Endpoint => !faulty.contains(surface.name.as_str()),
-            _ => true,
-        };
-    }
+    discredit_faulty(&mut inventory.surfaces, findings);
     inventory
 }

@@ -23,6 +23,7 @@ pub const LED: &[Stream] = &[Stream::Install, Stream::Devops, Stream::Evidence, 
 pub struct Handover {
     streams: Vec<Stream>,
     offline: bool,
+    depth: usize,
     pieces: Vec<Piece>,
     /// Endpoints that pages called.
     called: BTreeSet<String>,
@@ -54,6 +55,7 @@ impl Handover {
         let handover = Self {
             streams: options.streams.clone(),
             offline: options.offline,
+            depth: options.project.config.crawl.depth,
             retested: options.submitted.iter().map(|finding| finding.id.clone()).collect(),
             inventory: std::mem::take(&mut report.inventory),
             ..self

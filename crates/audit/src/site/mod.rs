@@ -3,11 +3,13 @@
 mod body;
 pub mod html;
 pub mod http;
+pub mod markup;
 pub mod policy;
 pub mod risk;
 pub mod session;
 pub mod shape;
 mod unresolved;
+pub mod view;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -21,7 +23,7 @@ use url::{Position, Url};
 use self::http::Fetched;
 use self::policy::Policy;
 use self::session::Session;
-use crate::page::View;
+use crate::site::view::View;
 use crate::{Options, Target};
 
 /// An address that no app has, to learn how this one says "not found".

@@ -123,9 +123,4 @@ impl Policy {
         let policy = self.clone();
         Arc::new(move |request| policy.rule(request, stance))
     }
-
-    /// Whether the gate has anything to say about images, scripts and styles.
-    pub fn gates_assets(&self) -> bool {
-        self.offline || !self.headers.is_empty()
-    }
 }

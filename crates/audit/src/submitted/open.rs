@@ -42,7 +42,7 @@ pub async fn retest(world: &World<'_>, deadline: std::time::Instant, report: &mu
             (world.options.progress)(Progress::Stage("Testing the submitted findings again"));
         }
         let outcome = tokio::time::timeout_at(deadline.into(), run(world, finding)).await;
-        let why = match outcome.unwrap_or_else(|_| Outcome::Unable(crate::explore::OUT_OF_TIME.to_owned())) {
+        let why = match outcome.unwrap_or_else(|_| Outcome::Unable(crate::options::OUT_OF_TIME.to_owned())) {
             Outcome::Passes => continue,
             Outcome::Fails(held) => {
                 let mut finding = Finding { history: None, screenshot: held.breach.screenshot, ..finding.clone() };

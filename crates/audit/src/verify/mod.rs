@@ -2,6 +2,7 @@
 
 mod angles;
 mod logs;
+pub mod retest;
 pub mod runner;
 
 use std::collections::HashSet;
@@ -10,7 +11,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use reflexion_browser::VIEWPORT;
 use reflexion_core::rules::{ERROR_PAGE, FAILED_REQUEST, MEMORY_GROWTH, SERVER_LOG_ERROR, SLOW_RESPONSE};
-use reflexion_core::{Angle, Check, Evidence, Finding, Gap, Screenshot, Severity, Verdict};
+use reflexion_core::{Angle, Check, Evidence, Finding, Gap, Report, Screenshot, Severity, Verdict};
 use reflexion_project::LogError;
 use serde_json::json;
 
@@ -20,6 +21,7 @@ use crate::checks::{Claim, Place, Subject};
 use crate::explore::Trace;
 use crate::findings::{Case, Ruling};
 use crate::lab::Lab;
+use crate::options::OUT_OF_TIME;
 use crate::page::Page;
 use crate::site::policy::Stance;
 
@@ -36,6 +38,15 @@ pub struct Verified {
     pub gaps: Vec<Gap>,
     /// The deadline came before every case had had its turn.
     pub cut_short: bool,
+}
+
+impl Verified {
+    pub fn add_to(self, report: &mut Report) {
+        report.findings.extend(self.findings);
+        report.refuted.extend(self.refuted);
+        report.gaps.extend(self.gaps);
+        report.run.partial = report.run.partial.take().or(self.cut_short.then(|| OUT_OF_TIME.to_owned()));
+    }
 }
 
 pub struct Verifier<'a> {
@@ -93,7 +104,7 @@ impl<'a> Verifier<'a> {
             _ => {
                 tokio::time::timeout_at(self.deadline.into(), self.rule_on(&case, stance)).await.unwrap_or_else(|_| {
                     self.result.lock().cut_short = true;
-                    Err("the time budget ran out".to_owned())
+                    Err(OUT_OF_TIME.to_owned())
                 })
             }
         };
@@ -108,7 +119,11 @@ impl<'a> Verifier<'a> {
         let title = case.lead().title.clone();
         match ruling.map(|ruling| case.into_finding(&self.lab.site, ruling)) {
             Ok(finding) if finding.verdict == Verdict::Refuted => self.result.lock().refuted.push(finding),
-            Ok(finding) => self.result.lock().findings.push(finding),
+            Ok(mut finding) => {
+                // Several tabs may each have taken the last picture.
+                finding.screenshot.take_if(|_| !self.has_room_for_picture());
+                self.result.lock().findings.push(finding);
+            }
             Err(why) => self.result.lock().gaps.push(Gap {
                 what: format!("A suspected fault: {title}"),
                 why: format!("it could not be verified, because {why}"),
@@ -205,9 +220,12 @@ impl<'a> Verifier<'a> {
         self.capture(Some(page), &marked).await
     }
 
+    fn has_room_for_picture(&self) -> bool {
+        self.result.lock().findings.iter().filter(|finding| finding.screenshot.is_some()).count() < MAX_SCREENSHOTS
+    }
+
     async fn capture(&self, page: Option<&Page>, marked: &[&Place]) -> Option<Screenshot> {
-        let taken = self.result.lock().findings.iter().filter(|finding| finding.screenshot.is_some()).count();
-        let page = page.filter(|page| !page.broken && taken < MAX_SCREENSHOTS)?;
+        let page = page.filter(|page| !page.broken && self.has_room_for_picture())?;
         let mut selectors: Vec<_> = marked
             .iter()
             .map(|place| &place.locator.selector)

@@ -9,14 +9,14 @@ use url::Url;
 use crate::checks::{self, BROKEN_ANCHOR, Claim, Followed, HANDLER_SYNTAX, Judgement};
 use crate::digest::digest;
 use crate::discover::frontier::page_address;
-use crate::discover::markup;
 use crate::explore::{observation_of, undressed};
 use crate::lab::Lab;
-use crate::observation::{Action, Breakdown, Observation, Referrer, Role, Trail, Use};
+use crate::observation::{Action, Breakdown, Observation, Referrer, Trail, Use};
 use crate::page::{Lens, Page};
 use crate::site::http::{Ask, Fetched, Trouble};
 use crate::site::policy::Stance;
-use crate::site::{path_of, shape};
+use crate::site::view::Role;
+use crate::site::{markup, path_of, shape};
 use crate::soak;
 
 /// How long after an action the server is given to write its log.

@@ -11,19 +11,35 @@ use super::SettingsError;
 use crate::Host;
 
 const LARGEST: u64 = 16 << 20;
+const NOT_UTF_8: &str = "it is not UTF-8 text; save it as UTF-8";
+
+/// As its host reads it. Those that run on JavaScript replace a byte that is not UTF-8, and go on.
+pub(crate) fn read(file: &Path) -> Result<Option<String>, SettingsError> {
+    let is_strict = file.parent().is_some_and(|folder| folder.ends_with(".codex"));
+    match bytes(file)? {
+        Some(bytes) if !is_strict && !bytes.contains(&0) => Ok(Some(String::from_utf8_lossy(&bytes).into_owned())),
+        other => whole_text(file, other),
+    }
+}
+
+/// For writing it back, which must lose no byte.
+pub(super) fn read_exactly(file: &Path) -> Result<Option<String>, SettingsError> {
+    whole_text(file, bytes(file)?)
+}
+
+fn whole_text(file: &Path, bytes: Option<Vec<u8>>) -> Result<Option<String>, SettingsError> {
+    bytes.map(String::from_utf8).transpose().map_err(|_| SettingsError::new(file, NOT_UTF_8))
+}
 
 /// `None` if there is no such file.
-pub(crate) fn read(file: &Path) -> Result<Option<String>, SettingsError> {
+fn bytes(file: &Path) -> Result<Option<Vec<u8>>, SettingsError> {
     let refuse = |reason: &str| Err(SettingsError::new(file, reason));
     match fs::metadata(file) {
         Err(error) if error.kind() == ErrorKind::NotFound && file.is_symlink() => refuse("it is a link to nothing"),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Ok(found) if !found.is_file() => refuse("it is not a file"),
         Ok(found) if found.len() > LARGEST => refuse("it is over 16 MB"),
-        _ => match fs::read_to_string(file) {
-            Err(error) if error.kind() == ErrorKind::InvalidData => refuse("it is not UTF-8 text; save it as UTF-8"),
-            read => read.map(Some).map_err(|error| SettingsError::new(file, error)),
-        },
+        _ => fs::read(file).map(Some).map_err(|error| SettingsError::new(file, error)),
     }
 }
 

@@ -75,7 +75,7 @@ impl Edit {
         file: &Path,
         change: impl FnOnce(&CstRootNode) -> Result<(), String>,
     ) -> Result<Self, SettingsError> {
-        let old = file::read(file)?.unwrap_or_default();
+        let old = file::read_exactly(file)?.unwrap_or_default();
         let root = file::parse(file, &old, host)?;
         change(&root).map_err(|reason| SettingsError::new(file, reason))?;
         let text = format!("{}{root}", &old[..old.len() - old.trim_start_matches('\u{feff}').len()]);

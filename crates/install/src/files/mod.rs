@@ -191,14 +191,13 @@ impl Walk<'_> {
     fn severity(&self, path: &Path, step: &Step) -> Option<Severity> {
         let text = path.to_string_lossy();
         let name = file_name(&text);
-        let is_template = pattern!(r"requirements.*\.txt$|\.(example|sample|template|dist)\b").is_match(name);
-        let is_source = is_template || pattern!(r"\.(sh|py|rb|ya?ml|toml|ts|sql)$|^package\.json$").is_match(name);
-        let is_product =
-            pattern!(r"(^|/)(dist|build|out|target|bin|lib|\.?v?env|node_modules|vendor)(/|$)").is_match(&text);
+        let is_template = re!(r"requirements.*\.txt$|\.(example|sample|template|dist)\b").is_match(name);
+        let is_source = is_template || re!(r"\.(sh|py|rb|ya?ml|toml|ts|sql)$|^package\.json$").is_match(name);
+        let is_product = re!(r"(^|/)(dist|build|out|target|bin|lib|\.?v?env|node_modules|vendor)(/|$)").is_match(&text);
         let by_hand = text.ends_with("/activate")
-            && pattern!(r"(?i)creat\w+ [\w ]*(virtual ?env|venv)").is_match(&self.guide.prose)
+            && re!(r"(?i)creat\w+ [\w ]*(virtual ?env|venv)").is_match(&self.guide.prose)
             && !self.guide.steps.iter().any(|step| step.text.contains(" venv ") || step.uses("virtualenv"));
-        let is_example = pattern!(r"(?i)^(my|foo|some|example\b|hello|script\.|file\b)").is_match(name);
+        let is_example = re!(r"(?i)^(my|foo|some|example\b|hello|script\.|file\b)").is_match(name);
         if self.published
             || by_hand
             || self.reach == Reach::Anything && !is_template

@@ -18,10 +18,7 @@ pub fn needs(command: &Command) -> Vec<Need> {
     named.extend(tools::script_file(&command));
     named.extend(command.words.first().map(String::as_str).filter(|first| first.contains('/')));
     let redirected = command.has(&["--prefix", "--cwd", "-C", "--dir", "--manifest-path", "--project", "--directory"])
-        || command
-            .words
-            .iter()
-            .any(|word| pattern!("^--(prefix|cwd|dir|manifest-path|project|directory)").is_match(word));
+        || command.words.iter().any(|word| re!("^--(prefix|cwd|dir|manifest-path|project|directory)").is_match(word));
     let (file, declared) =
         (command.values(&["-f", "--file"]), tools::installs(&command).is_some_and(|named| named.is_empty()));
     let mut usual = ("", true);
@@ -92,7 +89,7 @@ pub fn makes(command: &Command) -> (Vec<String>, Reach) {
     let (program, operands) = (command.program(), command.operands());
     made.extend(command.values(&["-o", "--output", "-O", "-out", "-keyout", "-B"]).into_iter().map(str::to_owned));
     let generates =
-        |word: &&str| pattern!(r"^(init|new|create|create-.*|generate|startproject|scaffold|degit)$").is_match(word);
+        |word: &&str| re!(r"^(init|new|create|create-.*|generate|startproject|scaffold|degit)$").is_match(word);
     let mut reach = Reach::Nothing;
     match program {
         "mkdir" | "touch" | "venv" | "virtualenv" | "tee" => {

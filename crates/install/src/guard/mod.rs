@@ -48,7 +48,7 @@ pub fn read(text: &str, scene: &Scene) -> Reading {
 impl Scene {
     /// What only running would tell is taken for a name in the current folder.
     pub fn expand(&self, word: &str) -> String {
-        let word = pattern!("^~(/|$)").replace(word, "$${HOME}$1").replace(PRINTED, ".");
+        let word = re!("^~(/|$)").replace(word, "$${HOME}$1").replace(PRINTED, ".");
         let value = |found: &regex::Captures| {
             let name = found.get(1).or(found.get(4)).map_or("", |name| name.as_str());
             match (self.variables.get(name).filter(|value| !value.is_empty()), found.get(2), found.get(3)) {
@@ -59,7 +59,7 @@ impl Scene {
                 _ => String::new(),
             }
         };
-        pattern!(r"\$\{(\w+)(:?[-=])?([^}]{0,200})\}|\$(\w+)").replace_all(&word, value).into_owned()
+        re!(r"\$\{(\w+)(:?[-=])?([^}]{0,200})\}|\$(\w+)").replace_all(&word, value).into_owned()
     }
 
     /// With links followed, as far as the path exists.
@@ -71,7 +71,7 @@ impl Scene {
     }
 
     pub fn is_outside(&self, path: &str) -> bool {
-        let is_device = pattern!(r"^/dev/(null|stdout|stderr|tty|fd/\d+)$").is_match(path);
+        let is_device = re!(r"^/dev/(null|stdout|stderr|tty|fd/\d+)$").is_match(path);
         // Its own home and work folders are the steps' to change, and the files that steer them are not.
         let within =
             |place: PathBuf| ["home", "work", "tmp"].iter().any(|own| place.starts_with(self.bounds.join(own)));
@@ -215,8 +215,7 @@ impl Reading {
 fn shell_script(path: &Path, bounds: &Path, is_shell: bool) -> Option<String> {
     path.metadata().ok().filter(|file| file.is_file() && file.len() < 1 << 20 && path.starts_with(bounds))?;
     let text = read_leniently(path).ok()?;
-    let by_itself =
-        pattern!(r"\A#!.*\b(ba|z|da|k)?sh\b").is_match(&text) || !text.starts_with("#!") && !text.contains('\0');
+    let by_itself = re!(r"\A#!.*\b(ba|z|da|k)?sh\b").is_match(&text) || !text.starts_with("#!") && !text.contains('\0');
     (is_shell || by_itself && path.extension().is_none_or(|ending| ending == "sh")).then_some(text)
 }
 

@@ -39,7 +39,7 @@ pub fn objection(command: &Command) -> Option<&'static str> {
             "leaves the commit that is being tested",
         ),
         (
-            command.words.first().is_some_and(|first| pattern!("^/(usr|opt|bin)/").is_match(first))
+            command.words.first().is_some_and(|first| re!("^/(usr|opt|bin)/").is_match(first))
                 && command.has(&["setup.py"]),
             "installs for the whole machine",
         ),
@@ -70,7 +70,7 @@ pub fn written(command: &Command) -> Vec<&str> {
         "cp" | "ln" | "install" | "rsync" => {
             paths.extend(operands.last().copied().into_iter().chain(command.values(&["-t"])))
         }
-        "sed" | "perl" if command.words.iter().any(|word| pattern!("^(-[a-zA-Z]*i|--in-place)").is_match(word)) => {
+        "sed" | "perl" if command.words.iter().any(|word| re!("^(-[a-zA-Z]*i|--in-place)").is_match(word)) => {
             paths.extend(operands.into_iter().filter(|word| !word.is_empty()).skip(1));
         }
         "find" if command.has(&["-delete", "-exec", "-execdir"]) => paths.extend(operands.first()),
@@ -79,7 +79,7 @@ pub fn written(command: &Command) -> Vec<&str> {
         "uv" if command.verb() == "venv" => paths.extend(operands),
         "sqlite3" => paths.extend(operands.first()),
         "curl" | "wget" | "go" | "gcc" | "cc" | "openssl" => {
-            let flags = command.words.iter().filter(|word| pattern!("^-([a-zA-Z]*[oO]|P|out|keyout)$").is_match(word));
+            let flags = command.words.iter().filter(|word| re!("^-([a-zA-Z]*[oO]|P|out|keyout)$").is_match(word));
             paths.extend(command.values(&flags.map(String::as_str).collect::<Vec<_>>()));
         }
         _ => {}

@@ -21,7 +21,7 @@ pub fn of_package(command: &Command, folder: &Path) -> Vec<String> {
 pub fn of_make(command: &Command, folder: &Path) -> Option<Vec<String>> {
     let files = command.values(&["-f", "--file"]).into_iter().chain(["GNUmakefile", "makefile", "Makefile"]);
     let mut text = files.filter_map(|file| read_leniently(&folder.join(file)).ok()).next()?;
-    let included = pattern!(r"(?m)^-?include +(\S+)").captures_iter(&text).map(|found| folder.join(&found[1]));
+    let included = re!(r"(?m)^-?include +(\S+)").captures_iter(&text).map(|found| folder.join(&found[1]));
     let included: Vec<_> = included.filter_map(|path| read_leniently(&path).ok()).collect();
     text = format!("{text}\n{}", included.join("\n")).replace("\\\n", " ");
     let mut variables = BTreeMap::from([("MAKE", "make"), ("RM", "rm -f"), ("INSTALL", "install"), ("CURDIR", ".")]);
@@ -31,10 +31,10 @@ pub fn of_make(command: &Command, folder: &Path) -> Option<Vec<String>> {
             if let Some((.., recipes)) = rules.last_mut() {
                 recipes.push(recipe.trim_start_matches(['@', '-', '+', ' ', '\t']));
             }
-        } else if let Some(found) = pattern!(r"^(?:export +)?([\w.]+)\s*[:?!]*=\s*([^#]*)").captures(line) {
+        } else if let Some(found) = re!(r"^(?:export +)?([\w.]+)\s*[:?!]*=\s*([^#]*)").captures(line) {
             let (_, [name, value]) = found.extract();
             variables.insert(name, value.trim());
-        } else if let Some(found) = pattern!(r"^([^#:=]+)::?([^;#]*);?([^#]*)").captures(line) {
+        } else if let Some(found) = re!(r"^([^#:=]+)::?([^;#]*);?([^#]*)").captures(line) {
             let (_, [targets, needs, recipe]) = found.extract();
             rules.push((targets.split_whitespace().collect(), needs, vec![recipe]));
         }
@@ -51,7 +51,7 @@ pub fn of_make(command: &Command, folder: &Path) -> Option<Vec<String>> {
                 None => format!("\0{{{}}}", &found[1]),
             };
             if text.len() < 1 << 16 {
-                text = pattern!(r"\$[({]([\w.]+)[)}]").replace_all(&text, value).into_owned();
+                text = re!(r"\$[({]([\w.]+)[)}]").replace_all(&text, value).into_owned();
             }
         }
         text.replace("$(shell ", "$(").replace('\0', "$")

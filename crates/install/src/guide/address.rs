@@ -20,7 +20,7 @@ impl Address {
 }
 
 pub fn loopback(text: &str) -> impl Iterator<Item = Url> {
-    let address = pattern!(
+    let address = re!(
         r#"(?:^|[\s(<`'"*=\[])(https?://)?(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(:\d+)?([/?][^\s<>`'")\]*]*|[.,]?(?:$|[\s<>`'")\]*]))"#
     );
     address.captures_iter(text).filter(|found| found.get(1).or(found.get(3)).is_some()).filter_map(|found| {
@@ -38,19 +38,16 @@ pub fn documented(file: &str, first_line: u32, text: &str, is_code: bool) -> Vec
     for (line, words) in (first_line..).zip(text.lines()) {
         let sentence = if is_code { words.to_owned() } else { format!("{previous} {words}") };
         previous = words;
-        if pattern!(r"\w=\W?https?:|\b(curl|wget|POST|PUT|DELETE)\b|(?i:callback|redirect|proxy|docker)")
-            .is_match(words)
-        {
+        if re!(r"\w=\W?https?:|\b(curl|wget|POST|PUT|DELETE)\b|(?i:callback|redirect|proxy|docker)").is_match(words) {
             continue;
         }
-        let invited = pattern!(r"(?i)\b(open|visit|browse|browser|go to|navigate|head)\b").is_match(&sentence);
-        let says = pattern!(r"(?i)\b(run(s|ning)?|available|listen\w*|serv(es|ed|ing)|starts?|access\w*|live|see)\b");
-        let asks = pattern!(r"(?i)\b(make sure|ensure|requires?|needs?|expects?|assumes?|if|e\.g|example)\b");
+        let invited = re!(r"(?i)\b(open|visit|browse|browser|go to|navigate|head)\b").is_match(&sentence);
+        let says = re!(r"(?i)\b(run(s|ning)?|available|listen\w*|serv(es|ed|ing)|starts?|access\w*|live|see)\b");
+        let asks = re!(r"(?i)\b(make sure|ensure|requires?|needs?|expects?|assumes?|if|e\.g|example)\b");
         let promised = (invited || says.is_match(&sentence)) && !asks.is_match(words);
         let mut urls: Vec<Url> = loopback(words).filter(|url| !url.path().contains(['%', ':', '$'])).collect();
         if urls.is_empty() && promised {
-            let port =
-                pattern!(r"(?i)\b(?:app|application|server|it)\b.*\b(?:on|at) port `?(\d{2,5})\b").captures(words);
+            let port = re!(r"(?i)\b(?:app|application|server|it)\b.*\b(?:on|at) port `?(\d{2,5})\b").captures(words);
             urls.extend(port.and_then(|port| Url::parse(&format!("http://localhost:{}", &port[1])).ok()));
         }
         addresses.extend(urls.into_iter().map(|url| Address { file: file.to_owned(), line, url, invited, promised }));

@@ -49,7 +49,7 @@ pub fn markdown(source: &str) -> Vec<Block> {
                 text += &format!(" <{link}>")
             }
             Event::End(TagEnd::Heading(level)) => {
-                let text = pattern!(r" <[^>]*>").replace_all(&std::mem::take(&mut text), "").into_owned();
+                let text = re!(r" <[^>]*>").replace_all(&std::mem::take(&mut text), "").into_owned();
                 blocks.push(Block::Heading { level: level as usize, text });
             }
             Event::End(TagEnd::CodeBlock) => {
@@ -89,11 +89,9 @@ fn first_word(info: &str) -> String {
 }
 
 fn html(source: &str, line: u32, blocks: &mut Vec<Block>) {
-    let source = pattern!(r"(?s)<!--.*?-->").replace_all(source, "");
-    let plain = |markup: &str| pattern!("<[^>]*>").replace_all(markup, "").trim().to_owned();
-    for found in
-        pattern!(r"(?is)<(?:h([1-6])|summary)[^>]*>(.*?)</(?:h[1-6]|summary)>|</details>").captures_iter(&source)
-    {
+    let source = re!(r"(?s)<!--.*?-->").replace_all(source, "");
+    let plain = |markup: &str| re!("<[^>]*>").replace_all(markup, "").trim().to_owned();
+    for found in re!(r"(?is)<(?:h([1-6])|summary)[^>]*>(.*?)</(?:h[1-6]|summary)>|</details>").captures_iter(&source) {
         let level = found.get(1).and_then(|level| level.as_str().parse().ok()).unwrap_or(FOLDED);
         blocks.push(found.get(2).map_or(Block::Unfold, |text| Block::Heading { level, text: plain(text.as_str()) }));
     }
@@ -126,8 +124,8 @@ pub fn restructured(source: &str) -> Vec<Block> {
             blocks.push(Block::Heading { level, text: first.trim().to_owned() });
             continue;
         }
-        let item = pattern!(r"^\s*(?:[-*]|\d+[.)]|#\.)\s+");
-        let language = match pattern!(r"^\s*\.\. +(?:code|code-block|sourcecode|prompt) ?::\s*(.*)").captures(first) {
+        let item = re!(r"^\s*(?:[-*]|\d+[.)]|#\.)\s+");
+        let language = match re!(r"^\s*\.\. +(?:code|code-block|sourcecode|prompt) ?::\s*(.*)").captures(first) {
             Some(directive) => first_word(&directive[1]),
             None => {
                 // Authors forget the second colon, and indent their commands all the same.
@@ -150,7 +148,7 @@ pub fn restructured(source: &str) -> Vec<Block> {
                 String::new()
             }
         };
-        while at < lines.len() && (get(at).is_empty() || pattern!(r"^\s+:[\w-]+:").is_match(get(at))) {
+        while at < lines.len() && (get(at).is_empty() || re!(r"^\s+:[\w-]+:").is_match(get(at))) {
             at += 1;
         }
         let (code, margin) = (at, indent(get(at)).max(indent(first) + 1));

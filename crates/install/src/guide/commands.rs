@@ -23,7 +23,7 @@ pub struct Written {
 }
 
 fn after_prompt(line: &str) -> Option<&str> {
-    let prompt = pattern!(r"^\s*(?:\([\w.-]+\)\s*)?(?:[\w.-]+@[\w.-]+[^\s$#]*\s?[$#]|[~\w/.-]*\s?\$|[%❯➜>]|\$>)\s+");
+    let prompt = re!(r"^\s*(?:\([\w.-]+\)\s*)?(?:[\w.-]+@[\w.-]+[^\s$#]*\s?[$#]|[~\w/.-]*\s?\$|[%❯➜>]|\$>)\s+");
     prompt.find(line).map(|prompt| &line[prompt.end()..])
 }
 
@@ -45,14 +45,13 @@ fn calls_own(text: &str, is_own: IsOwn) -> bool {
 }
 
 fn is_printed(text: &str) -> bool {
-    pattern!(r"^(\S+:(\s|//|$)|\S+ +([<>]?=|v?\d+\.\d\S*$)|npm (WARN|ERR|warn|notice|error)|\S+@\d|[\w.-]+/\s*(#|$))")
+    re!(r"^(\S+:(\s|//|$)|\S+ +([<>]?=|v?\d+\.\d\S*$)|npm (WARN|ERR|warn|notice|error)|\S+@\d|[\w.-]+/\s*(#|$))")
         .is_match(text)
 }
 
 fn looks_like_command(text: &str) -> bool {
-    let sentence =
-        pattern!(r"^[a-z]+ (\d+ [a-z]+|([a-z]+ )*(on|at|in|is|to|the|and|with) )|^(or|and|then)\b|\w\.{1,3}$");
-    let shaped = pattern!(r"^[(\[]? ?([A-Z_][A-Z0-9_]*=|[a-z.~/$][\w./~$+\\-]*(\s|$))");
+    let sentence = re!(r"^[a-z]+ (\d+ [a-z]+|([a-z]+ )*(on|at|in|is|to|the|and|with) )|^(or|and|then)\b|\w\.{1,3}$");
+    let shaped = re!(r"^[(\[]? ?([A-Z_][A-Z0-9_]*=|[a-z.~/$][\w./~$+\\-]*(\s|$))");
     is_known(text)
         || text.starts_with("[sudo]")
         || shaped.is_match(text) && !is_printed(text) && !sentence.is_match(text) && text != "..."
@@ -82,7 +81,7 @@ pub fn in_code(first_line: u32, language: &str, code: &str, is_own: IsOwn) -> Ve
     while let Some(line) = lines.get(at) {
         let start = at;
         at += 1;
-        if let Some(comment) = pattern!(r"^\s*(?:#+|//)\s*(.*)|^\s*((?i:or))\s*$").captures(line) {
+        if let Some(comment) = re!(r"^\s*(?:#+|//)\s*(.*)|^\s*((?i:or))\s*$").captures(line) {
             label = comment.get(1).or(comment.get(2)).map_or("", |text| text.as_str()).to_owned();
             labelled = written.len();
             continue;
@@ -126,36 +125,34 @@ fn is_spent(label: &str, written: &[Written], next: &str) -> bool {
 }
 
 pub fn is_windows_only(text: &str) -> bool {
-    pattern!(r"(?i)^(py |copy |set \w+=|setx |\$env:|choco |winget |scoop |iwr |irm |powershell|\.\\)|[\\/]Scripts[\\/](activ|pip|python)|^\S+\.(bat|ps1|exe|cmd)\b|\s[A-Z]:\\").is_match(text.split(" #").next().unwrap_or(text))
+    re!(r"(?i)^(py |copy |set \w+=|setx |\$env:|choco |winget |scoop |iwr |irm |powershell|\.\\)|[\\/]Scripts[\\/](activ|pip|python)|^\S+\.(bat|ps1|exe|cmd)\b|\s[A-Z]:\\").is_match(text.split(" #").next().unwrap_or(text))
 }
 
 /// Commands in backticks, where a list or an order such as "Run" says that they are to be typed.
 pub fn in_prose(first_line: u32, prose: &str, listed: bool, is_own: IsOwn) -> Vec<Written> {
     let (mut written, mut end) = (Vec::new(), 0);
-    for span in pattern!("`([^`]+)`").find_iter(prose).take(MOST_LINES) {
+    for span in re!("`([^`]+)`").find_iter(prose).take(MOST_LINES) {
         let text = span.as_str().trim_matches('`').trim().trim_start_matches("$ ").replace('\n', " ");
         let before = &prose[end..span.start()];
         let before = before.rsplit(". ").next().unwrap_or(before).trim();
         let after = prose[span.end()..].split(['`', '\n']).next().unwrap_or_default();
         let after = after.split(". ").next().unwrap_or(after);
         let ordered =
-            pattern!(r"(?i)^\W*((then|now|next|first|finally|just|simply|and)\W+)*(run|execute|type|start|install)\b");
-        let introduced =
-            pattern!(r"(?i)(^\W*|:|\b(run|running|with|using|via|execute|type|then|and|or))$").is_match(before);
-        let describes = before.is_empty() && pattern!(r"^\s*([:–—-]|\w+s\b|will\b|is\b)").is_match(after);
-        let continues = !written.is_empty() && pattern!(r"^\W*(and|then|and then|or)$").is_match(before);
+            re!(r"(?i)^\W*((then|now|next|first|finally|just|simply|and)\W+)*(run|execute|type|start|install)\b");
+        let introduced = re!(r"(?i)(^\W*|:|\b(run|running|with|using|via|execute|type|then|and|or))$").is_match(before);
+        let describes = before.is_empty() && re!(r"^\s*([:–—-]|\w+s\b|will\b|is\b)").is_match(after);
+        let continues = !written.is_empty() && re!(r"^\W*(and|then|and then|or)$").is_match(before);
         let is_whole = text.contains(' ')
             || text.starts_with("./")
-            || (among(&text, "make yarn") || is_own(&text))
-                && pattern!(r"(?i)(^|\b(run|type|execute):?)$").is_match(before);
+            || (among(&text, "make yarn") || is_own(&text)) && re!(r"(?i)(^|\b(run|type|execute):?)$").is_match(before);
         let closes = after.trim_matches(['.', ' ']).is_empty();
         let introduced =
-            introduced || listed && closes && !pattern!(r"(?i)\b(see|like|than|not|of|by|as|to|for)$").is_match(before);
+            introduced || listed && closes && !re!(r"(?i)\b(see|like|than|not|of|by|as|to|for)$").is_match(before);
         let stands_alone = prose.trim() == span.as_str();
         let asked = listed || stands_alone || ordered.is_match(before) || continues;
         if asked && introduced && !describes && is_whole && (is_known(&text) || calls_own(&text, is_own)) {
             let line = first_line + prose[..span.start()].matches('\n').count() as u32;
-            let remark = pattern!(r"(?i)^\s*\(?(on|for) \w+").find(after).map_or("", |found| found.as_str()).to_owned();
+            let remark = re!(r"(?i)^\s*\(?(on|for) \w+").find(after).map_or("", |found| found.as_str()).to_owned();
             written.push(Written { line, text, label: before.to_owned(), remark });
             end = span.end();
         }
@@ -166,10 +163,10 @@ pub fn in_prose(first_line: u32, prose: &str, listed: bool, is_own: IsOwn) -> Ve
 /// The part that the reader is meant to replace.
 pub fn placeholder(text: &str) -> Option<String> {
     let line = if text.contains("<<") { text.lines().next().unwrap_or(text) } else { text };
-    let line = pattern!(r"(?m)\s#.*$").replace_all(line, "");
+    let line = re!(r"(?m)\s#.*$").replace_all(line, "");
     // A program or a page that is given in quotes has brackets and dots of its own.
-    let line = pattern!(r#"\s-[ced] +("[^"]*"|'[^']*')|<\w+>[^<]*</\w+>"#).replace_all(&line, "");
-    let marks = pattern!(
+    let line = re!(r#"\s-[ced] +("[^"]*"|'[^']*')|<\w+>[^<]*</\w+>"#).replace_all(&line, "");
+    let marks = re!(
         r"<[A-Za-z][^<>\n]*[^<>\s]>|(?i:\byour[-_ ]?[\w-]+|path[/_-]to[/_-]?\S*|\bx{3,}\b|\b(change|replace)[-_]?me\b)|",
         r#"\s\[[\w-][^\]]*\]|\s\{\{?[\w -]+\}\}?|(\s|-|=|")(\.\.\.|…)(\s|$|")|\bX\.Y(\.Z)?\b|_HERE\b|"#,
         r"^\[sudo\]|/(home|Users)/\w+|\s(FILE|PATH|DIR|URL|NAME|PORT|VERSION|USERNAME|OPTIONS|ARGS|COMMAND)(\s|$)",

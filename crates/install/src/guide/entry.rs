@@ -74,8 +74,8 @@ pub fn find(steps: &mut [Step], repository: &Repository, prose: &str) -> Option<
 
 /// The folder is empty if the step leaves it open.
 fn own_clone(step: &Step, steps: &[Step], repository: &Repository) -> Option<(Range<usize>, String)> {
-    let span = pattern!(r"\b(git|gh repo) clone\b(\\\n|[^&;|#\n])*").find(&step.text)?.range();
-    let text = pattern!(r"<[^<>]*>|\[[^\]]*\]").replace_all(&step.text[span.clone()], "%");
+    let span = re!(r"\b(git|gh repo) clone\b(\\\n|[^&;|#\n])*").find(&step.text)?.range();
+    let text = re!(r"<[^<>]*>|\[[^\]]*\]").replace_all(&step.text[span.clone()], "%");
     let (address, folder) = tools::clones(shell::parse(&text).commands.first()?)?;
     let name = tools::repository_name(&address);
     let is_open = name.contains(['%', '$', '{'])
@@ -104,13 +104,13 @@ fn downloaded(steps: &[Step], repository: &Repository, prose: &str) -> Option<Ow
     let step = steps.iter().position(|step| step.uses("cd"))?;
     let path = steps[step].commands.iter().find_map(target)?;
     let folder = path.split('/').next()?;
-    let is_told = step == 0 && pattern!(r"(?i)\b(clone|download|unzip|extract|unpack)").is_match(prose);
+    let is_told = step == 0 && re!(r"(?i)\b(clone|download|unzip|extract|unpack)").is_match(prose);
     let is_made = steps[..=step]
         .iter()
         .flat_map(|s| &s.commands)
         .any(|c| c.program() != "cd" && tools::installs(c).is_none() && c.has(&[folder]));
     let is_project = repository.is_named(folder)
-        || is_told && !pattern!(r"^(\W|$|(back|front)end|server|client|src|app|api|web)").is_match(folder);
+        || is_told && !re!(r"^(\W|$|(back|front)end|server|client|src|app|api|web)").is_match(folder);
     let clone =
         OwnClone { step, span: 0..0, folder: folder.to_owned(), implies_cd: false, whole: false, submodules: false };
     (is_project && !is_made && !repository.root.join(folder).exists() && steps[step].placeholder.is_none())

@@ -52,8 +52,8 @@ impl Step {
     }
 
     pub fn quoted(&self) -> String {
-        let text = pattern!(r"\s*\\\n\s*").replace_all(&self.text, " ");
-        let first = pattern!(r"\s+# .*").replace(text.lines().next().unwrap_or_default(), "");
+        let text = re!(r"\s*\\\n\s*").replace_all(&self.text, " ");
+        let first = re!(r"\s+# .*").replace(text.lines().next().unwrap_or_default(), "");
         format!("`{}`", shorten(&first, 120))
     }
 
@@ -137,14 +137,14 @@ impl Guide {
 
     /// Whether the reader is told to make or fetch the file by hand.
     pub fn asks_for(&self, name: &str) -> bool {
-        let asks = pattern!(
+        let asks = re!(
             r"(?i)\b(creat\w+|sav(e|ing)|write|download\w*|place|put|add|generat\w+|your own|called|named|rename|copy|paste|",
             r"suppose|assum\w+|given|example|following (code|content))\b"
         );
-        let outside_code = |sentence: &str| pattern!("`[^`]* [^`]*`").replace_all(sentence, "").into_owned();
+        let outside_code = |sentence: &str| re!("`[^`]* [^`]*`").replace_all(sentence, "").into_owned();
         let sentences = self.prose.lines().flat_map(|paragraph| paragraph.split(". "));
         let mut told = sentences.filter(|sentence| sentence.contains(name)).map(outside_code);
-        let captions = pattern!(
+        let captions = re!(
             r#"(?m)^\s*(?:#|//|```\w+ title=)\W*(?:(?i:file|save this as):? )?([\w./-]+)"?\s*$|^`?([\w./-]+)`?:?$"#
         );
         let mut captioned = captions.captures_iter(&self.text).filter_map(|found| found.get(1).or(found.get(2)));
@@ -169,8 +169,7 @@ fn readme(root: &Path) -> Option<PathBuf> {
 }
 
 fn linked(root: &Path, from: &Path, text: &str) -> Option<PathBuf> {
-    let link =
-        pattern!(r"(?i)[\w./-]*\b(install(ation|ing)?|setup|getting[-_]started|quick[-_]?start)\.(md|rst|txt)\b");
+    let link = re!(r"(?i)[\w./-]*\b(install(ation|ing)?|setup|getting[-_]started|quick[-_]?start)\.(md|rst|txt)\b");
     let mut paths = link.find_iter(text).filter_map(|link| tidy(&from.parent()?.join(link.as_str())));
     paths.find(|path| path.starts_with(root) && path != from && path.is_file())
 }

@@ -72,7 +72,7 @@ fn starts(step: &Step) -> bool {
         let script = tools::script_file(&command).filter(|_| !among(command.program(), "source ."));
         among(command.program(), "uvicorn gunicorn")
             || tools::node_script(&command).map_or(command.operands().iter().take(2).any(serves), |name| serves(&name))
-            || script.is_some_and(|file| command.operands().len() < 2 || pattern!(r"\b(app|server)\.").is_match(file))
+            || script.is_some_and(|file| command.operands().len() < 2 || re!(r"\b(app|server)\.").is_match(file))
     })
 }
 

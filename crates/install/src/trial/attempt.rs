@@ -102,7 +102,7 @@ async fn walk(trial: &Trial<'_>, terminal: &mut Terminal) -> Result<Attempt, Str
         let ports: Vec<u16> =
             documented.clone().filter(|(_, promised)| *promised).map(|(port, _)| port).filter(is_free).collect();
         let ends = step.commands.iter().rfind(|command| command.depth == 0).is_some_and(tools::builds);
-        let lingers = pattern!(r"\b(watch|worker|celery|sidekiq|beat)\b").is_match(&step.text) && !ends;
+        let lingers = re!(r"\b(watch|worker|celery|sidekiq|beat)\b").is_match(&step.text) && !ends;
         let started = Instant::now();
         let entered = terminal.enter(index, &text, &Expected { timeout, ports: &ports, ends, lingers }).await;
         let (end, output) = entered.map_err(|error| format!("{} could not be started: {error}", step.named()))?;

@@ -48,20 +48,20 @@ impl Failure<'_> {
             Self::file,
             Self::readers_settings,
         ];
-        let broken = pattern!(r"(?i)missing script|no rule to make target|SyntaxError|can't open file");
+        let broken = re!(r"(?i)missing script|no rule to make target|SyntaxError|can't open file");
         let rest = if broken.is_match(self.output) { Cause::Broken } else { Cause::Unknown };
         tests.into_iter().find_map(|test| test(self)).unwrap_or(rest)
     }
 
     fn machine(&self) -> Option<Cause> {
-        let network = pattern!(
+        let network = re!(
             r"(?i)could(n't| not) resolve (host|proxy)|failure in name resolution|name or service not known|nodename nor servname|",
             r"\bENOTFOUND|EAI_AGAIN|ETIMEDOUT|ECONNRESET|ENETUNREACH|ENOTCACHED|network is unreachable|no such host|dns error|",
             r"certificate.verify.failed|ProxyError|tunnel connection failed|Retrying \(Retry|read timed out|spurious network|",
             r"npm (error|ERR!) (network|code E(40[13]|429|5\d\d))|HTTP error (40[13]|429|5\d\d)|could not read Username|",
             r"--offline|network connectivity is disabled|ssh: not run",
         );
-        let version = pattern!(
+        let version = re!(
             r"(?i)requires a different python|requires python ?[>=<]|EBADENGINE[\s\S]*npm (error|ERR!)|engine .node. is incompatible|",
             r"requires rustc|Node\.js version .* required|requires Node\.js|is not installed for the toolchain|toolchain .* is not installed|",
             r"pyenv: version .* is not installed|ensurepip is not|No module named '?(ensurepip|_?tkinter|_ssl|_sqlite3|pip)\b",
@@ -69,21 +69,18 @@ impl Failure<'_> {
         let excuses = [
             (network, "could not reach the network"),
             (
-                pattern!(r"(?i)EADDRINUSE|address already in use|port \d+ is (already )?in use|port is already"),
+                re!(r"(?i)EADDRINUSE|address already in use|port \d+ is (already )?in use|port is already"),
                 "needs a port that is in use",
             ),
             (version, "needs another version or build of a toolchain than this machine has"),
+            (re!(r"(?i)no space left on device|cannot allocate memory|out of memory"), "ran out of disk or memory"),
+            (re!(r"(?i)(open|connect to|no) \$?display"), "needs a screen"),
             (
-                pattern!(r"(?i)no space left on device|cannot allocate memory|out of memory"),
-                "ran out of disk or memory",
-            ),
-            (pattern!(r"(?i)(open|connect to|no) \$?display"), "needs a screen"),
-            (
-                pattern!(r"activated virtualenv \(required\)|Can not perform a '--user'|externally-managed"),
+                re!(r"activated virtualenv \(required\)|Can not perform a '--user'|externally-managed"),
                 "uses pip outside a virtual environment",
             ),
         ];
-        let asks = pattern!(
+        let asks = re!(
             r"(?i)EOFError|EOF when reading|not a (tty|terminal)|in a TTY|/dev/tty|inappropriate ioctl|[:?\]] Aborted"
         );
         let excuse = excuses.into_iter().find(|(pattern, _)| pattern.is_match(self.output));
@@ -99,8 +96,8 @@ impl Failure<'_> {
         let mut names = operands
             .map(|word| word.split_once(':').map_or_else(|| word.to_owned(), |(module, _)| format!("{module}.py")));
         let name = names.find(|name| {
-            pattern!(r"^[\w./-]*\w\.[a-z]\w*$").is_match(name)
-                && !pattern!(r"^requirements|\.(example|sample|template|dist)\b").is_match(name)
+            re!(r"^[\w./-]*\w\.[a-z]\w*$").is_match(name)
+                && !re!(r"^requirements|\.(example|sample|template|dist)\b").is_match(name)
                 && self.output.contains(name.trim_end_matches(".py"))
                 && self.repository.presence(&self.repository.prefix.join(name)) == Presence::Missing
                 && (published && !self.repository.is_named(name) || self.guide.asks_for(file_name(name)))
@@ -109,14 +106,13 @@ impl Failure<'_> {
     }
 
     fn leaves_settings_to_reader(&self) -> bool {
-        pattern!(r"(?i)\b(edit|fill|set|add|update|put|configure|create)\b.*(\.env\b|\b(api key|credentials)\b)")
-            .is_match(&pattern!("`[^`]* [^`]*`").replace_all(&self.guide.prose, ""))
+        re!(r"(?i)\b(edit|fill|set|add|update|put|configure|create)\b.*(\.env\b|\b(api key|credentials)\b)")
+            .is_match(&re!("`[^`]* [^`]*`").replace_all(&self.guide.prose, ""))
     }
 
     fn readers_settings(&self) -> Option<Cause> {
-        let about_settings = pattern!(
-            r"(?i)\b(api.?key|secret|credential|password|unauthori|validation error|ImproperlyConfigured)|\.env\b"
-        );
+        let about_settings =
+            re!(r"(?i)\b(api.?key|secret|credential|password|unauthori|validation error|ImproperlyConfigured)|\.env\b");
         let why = "needs settings that the reader is to fill in by hand";
         (about_settings.is_match(self.output) && self.leaves_settings_to_reader())
             .then(|| Cause::Excused(why.to_owned()))
@@ -130,7 +126,7 @@ impl Failure<'_> {
     }
 
     fn service(&self) -> Option<Cause> {
-        pattern!(r"(?i)connection refused|ECONNREFUSED|(could not|can't|failed to) connect to|is the server running")
+        re!(r"(?i)connection refused|ECONNREFUSED|(could not|can't|failed to) connect to|is the server running")
             .find(self.output)?;
         let services = [
             ("PostgreSQL", "postgres postgresql psycopg psycopg2 5432"),
@@ -151,7 +147,7 @@ impl Failure<'_> {
             }
             None => {
                 let stated = services.iter().any(|(_, signs)| named(&self.guide.prose, signs))
-                    || pattern!(r"(?i)\b(needs?|requires?|make sure|ensure)\b.*\b(running|server|service)\b")
+                    || re!(r"(?i)\b(needs?|requires?|make sure|ensure)\b.*\b(running|server|service)\b")
                         .is_match(&self.guide.prose);
                 Self::unless_stated(stated, "a running service, whose port refused the connection".to_owned(), false)
             }
@@ -159,7 +155,7 @@ impl Failure<'_> {
     }
 
     fn program(&self) -> Option<Cause> {
-        let missing = pattern!(
+        let missing = re!(
             r"(?m)([\w.+-]+): (?:command )?not found$|env: .?([\w.+-]+).?: No such file|make(?:\[\d+\])?: ([\w.+-]+): No such file|",
             r"spawn(?:Sync)? ([\w.+-]+) ENOENT|_execute_child\n(?:.*\n){1,3}FileNotFoundError.*: '([\w.+-]+)'|linker `(\w+)` not found|",
             r"(pg_config|mysql_config) executable not found|command '([\w+]+)' failed: No such file",
@@ -174,12 +170,12 @@ impl Failure<'_> {
         ];
         let family = families.into_iter().find(|family| among(&name, family)).unwrap_or(&name);
         // "Start it with `flask run`" does not say that flask must be there already.
-        let prose = pattern!("`[^`]* [^`]*`").replace_all(&self.guide.prose, "");
+        let prose = re!("`[^`]* [^`]*`").replace_all(&self.guide.prose, "");
         let is_toolchain = among(&name, tools::TOOLCHAINS) || name.starts_with("python") || name.starts_with("pip");
         let is_typed = self.guide.steps.iter().flat_map(|step| &step.commands).any(|c| c.words.first() == Some(&name));
         let asked_for = |line: &&str| {
             !is_typed
-                || pattern!(r"(?i)\b(requir|need|prereq|depend|must|install(ed|\b.*\b(first|from)))|<http|^.{0,30}$")
+                || re!(r"(?i)\b(requir|need|prereq|depend|must|install(ed|\b.*\b(first|from)))|<http|^.{0,30}$")
                     .is_match(line)
         };
         let stated = prose.lines().filter(asked_for).any(|line| family.split(' ').any(|word| mentions(line, word)));
@@ -188,10 +184,9 @@ impl Failure<'_> {
     }
 
     fn module(&self) -> Option<Cause> {
-        let python = last(pattern!(r"No module named '?(\w+)"), self.output).map(|name| ("Python", name));
-        let node = || {
-            last(pattern!(r"Cannot find (?:module|package) '(@[\w.-]+/[\w.-]+|\w[\w.-]*)(?:'|/[^.']*')"), self.output)
-        };
+        let python = last(re!(r"No module named '?(\w+)"), self.output).map(|name| ("Python", name));
+        let node =
+            || last(re!(r"Cannot find (?:module|package) '(@[\w.-]+/[\w.-]+|\w[\w.-]*)(?:'|/[^.']*')"), self.output);
         let (language, name) = python.or_else(|| Some(("Node", node()?)))?;
         // Where the steps install the dependencies, naming a library in the prose does not excuse its absence.
         let installs = self.guide.steps.iter().flat_map(|step| &step.commands).any(|c| tools::installs(c).is_some());
@@ -199,13 +194,13 @@ impl Failure<'_> {
             .guide
             .prose
             .lines()
-            .filter(|line| pattern!(r"(?i)\b(requir|need|prereq|depend|install)|^.{0,30}$").is_match(line));
+            .filter(|line| re!(r"(?i)\b(requir|need|prereq|depend|install)|^.{0,30}$").is_match(line));
         let stated = !installs && !self.repository.is_named(&name) && asking.any(|line| mentions(line, &name));
         Self::unless_stated(stated, format!("the {language} module `{name}`, which no step installs"), false)
     }
 
     fn variable(&self) -> Option<Cause> {
-        let unset = pattern!(
+        let unset = re!(
             r"(?m)KeyError: '([A-Z][A-Z0-9_]+)'|\b([A-Z][A-Z0-9_]+): (?:unbound variable|parameter (?:null or )?not set)|",
             r#"\b([A-Z][A-Z0-9]*_[A-Z0-9_]+)\b['"`]?:? (?i:(?:env\w* )?(?:var\w* )?(?:is |was |must be |has not been )?(?:not set|not defined|not found|unset|required|missing|undefined|empty|set\b))|"#,
             r#"(?i:missing|set|environment variable|env var)[^\n]{0,40}?\b([A-Z][A-Z0-9]*_[A-Z0-9_]+)\b"#,
@@ -216,11 +211,11 @@ impl Failure<'_> {
     }
 
     fn file(&self) -> Option<Cause> {
-        let after = pattern!(r#"(?i)(?:no such file or directory(?:, \w+|:)|cannot find module) ['"]([^'"\n]+)['"]"#);
-        let before = pattern!(r#"(?i)([^\s:'"‘’]+)['"’]?: (?:\[Errno 2\] )?no such file|cannot open ([^\s:]+)"#);
+        let after = re!(r#"(?i)(?:no such file or directory(?:, \w+|:)|cannot find module) ['"]([^'"\n]+)['"]"#);
+        let before = re!(r#"(?i)([^\s:'"‘’]+)['"’]?: (?:\[Errno 2\] )?no such file|cannot open ([^\s:]+)"#);
         let path = last(after, self.output).or_else(|| last(before, self.output))?;
         let name = file_name(&path);
-        if pattern!(r"^~/\.(\w+rc|\w*profile|cargo/env|nvm/nvm\.sh)$").is_match(&path) && self.step.uses("source .") {
+        if re!(r"^~/\.(\w+rc|\w*profile|cargo/env|nvm/nvm\.sh)$").is_match(&path) && self.step.uses("source .") {
             return Some(Cause::Passable("reads the start-up file of the reader's own shell"));
         }
         if let Some(rest) = path.strip_prefix("~/") {

@@ -25,7 +25,7 @@ const SHIMS: [(&str, &str); 7] = [
 ];
 
 fn is_kept(name: &str) -> bool {
-    pattern!(
+    re!(
         r"(?i)^(LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME|(https?|all|no)_proxy|\w*SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|GIT_SSL_CAINFO|",
         r"NODE_EXTRA_CA_CERTS|PIP_(\w*INDEX\w*|CERT|TRUSTED_HOST|FIND_LINKS|PROXY|DEFAULT_TIMEOUT)|UV_(\w*INDEX\w*|NATIVE_TLS)|",
         r"(NPM_CONFIG|YARN|COREPACK)_(\w*REGISTRY\w*|CAFILE|INTEGRITY_KEYS)|CARGO_HTTP_\w+|CARGO_REGISTRIES_\w+_INDEX|",
@@ -68,15 +68,14 @@ pub fn clean(bounds: &Path, project: &Path, offline: bool) -> io::Result<BTreeMa
 
     // Of the package managers' own files, only where the packages come from is kept: no token, and no other setting.
     let npm = env::var_os("NPM_CONFIG_USERCONFIG").map_or_else(|| real.join(".npmrc"), PathBuf::from);
-    let kept =
-        pattern!(r"^\s*((@[\w-]+:)?registry|cafile|(https-)?proxy|noproxy|strict-ssl|replace-registry-host)\s*=");
+    let kept = re!(r"^\s*((@[\w-]+:)?registry|cafile|(https-)?proxy|noproxy|strict-ssl|replace-registry-host)\s*=");
     if copy_lines(&npm, &bounds.join("own/npmrc"), |line| kept.is_match(line))? {
         set("NPM_CONFIG_USERCONFIG", &bounds.join("own/npmrc"));
     }
     let pip = env::var_os("PIP_CONFIG_FILE").map(PathBuf::from).into_iter();
     let pip =
         pip.chain([".config/pip/pip.conf", ".pip/pip.conf"].map(|file| real.join(file))).find(|file| file.is_file());
-    let kept = pattern!(r"^(\[|((extra[-_])?index[-_]url|cert|trusted[-_]host|proxy|find[-_]links)\s*=)");
+    let kept = re!(r"^(\[|((extra[-_])?index[-_]url|cert|trusted[-_]host|proxy|find[-_]links)\s*=)");
     if copy_lines(&pip.unwrap_or_default(), &bounds.join("own/pip.conf"), |line| kept.is_match(line))? {
         set("PIP_CONFIG_FILE", &bounds.join("own/pip.conf"));
     }
@@ -85,7 +84,7 @@ pub fn clean(bounds: &Path, project: &Path, offline: bool) -> io::Result<BTreeMa
     fs::create_dir(bounds.join(".cargo"))?;
     copy_lines(&cargo, &bounds.join(".cargo/config.toml"), |line| {
         if line.starts_with('[') {
-            is_wanted = pattern!(r"^\[(source|http|net|registries)\b").is_match(line);
+            is_wanted = re!(r"^\[(source|http|net|registries)\b").is_match(line);
         }
         is_wanted && !line.trim_start().starts_with("token")
     })?;

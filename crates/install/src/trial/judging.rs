@@ -30,7 +30,7 @@ impl Trial<'_> {
             attempt.listed.iter().filter(|(listed, _)| *listed < step).map(|(listed, _)| &self.guide.steps[*listed]);
         // Packages and services of the machine put no file into the clone, and set no variable.
         let only_equips = |listed: &Step| {
-            let equips = pattern!(
+            let equips = re!(
                 r"^(sudo )?(apt|apt-get|dnf|yum|pacman|apk|brew|systemctl|service) |^npm (i|install) (-g|--global) "
             );
             listed.commands.iter().all(|command| equips.is_match(&(command.words.join(" ") + " ")))
@@ -166,7 +166,7 @@ impl Trial<'_> {
             evidence.push(Evidence::new(Angle::Static, format!("{} does not ask for {what}.", step.file)));
         }
         let title = format!("The install step {} fails in a fresh clone{}", step.quoted(), assumed(&stop.cause));
-        let cause = pattern!(r"\b\d{4,5}\b").replace_all(&step.quoted(), "").into_owned();
+        let cause = re!(r"\b\d{4,5}\b").replace_all(&step.quoted(), "").into_owned();
         Some(Finding::inspected(&INSTALL_STEP_FAILS, Severity::High, &cause, title, vec![step.location()], evidence))
     }
 }

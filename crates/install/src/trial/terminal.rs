@@ -79,7 +79,7 @@ impl Job {
             let _ = log.seek(SeekFrom::End(-(1 << 15)));
             let _ = log.take(1 << 15).read_to_end(&mut bytes);
         }
-        pattern!(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f]")
+        re!(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f]")
             .replace_all(&String::from_utf8_lossy(&bytes), "")
             .into_owned()
     }
@@ -189,6 +189,6 @@ impl Terminal {
         let bounds = self.scene.bounds.display();
         let output = output.replace(&format!("{bounds}/home"), "~").replace(&format!("{bounds}/work/"), "");
         let output = output.replace(&format!("{bounds}/own/"), "").replace(&bounds.to_string(), "");
-        pattern!(r"step\.bash: (eval: )?line \d+").replace_all(&output, "bash").into_owned()
+        re!(r"step\.bash: (eval: )?line \d+").replace_all(&output, "bash").into_owned()
     }
 }

@@ -36,6 +36,6 @@ fn step(row: &Value) -> Step {
 
 /// Of all threads, so that other work on the machine does not count. Linux only.
 fn cpu_seconds() -> f64 {
-    let stat = std::fs::read_to_string("/proc/self/stat").unwrap_or_default();
+    let stat = std::fs::read_to_string("/proc/self/stat").expect("processor time is read from Linux's /proc");
     stat.split(' ').skip(13).take(2).filter_map(|ticks| ticks.parse::<f64>().ok()).sum::<f64>() / 100.0
 }

@@ -7,7 +7,7 @@ mod keyboard_trap;
 mod mouse_only;
 mod tab_order;
 
-use crate::page::Stop;
+use crate::observation::Stop;
 
 fn name(stop: &Stop) -> String {
     if stop.locator.label.is_empty() {

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use crate::checks::{Again, Claim, Judgement, Opinion};
 use crate::observation::Observation;
-use crate::page::{KeyboardAccess, Promise};
 use crate::site::Site;
+use crate::site::view::{KeyboardAccess, Promise};
 
 page_rule! {
     KEYBOARD_UNREACHABLE {

@@ -6,10 +6,9 @@ use url::Url;
 
 use crate::checks::claim::Draft;
 use crate::checks::{Again, Claim, Judgement, Opinion, Subject};
-use crate::discover::markup;
 use crate::observation::{Observation, Referrer};
 use crate::site::http::Ask;
-use crate::site::{Site, shape};
+use crate::site::{Site, markup, shape};
 
 page_rule! {
     BROKEN_ANCHOR {

@@ -6,8 +6,9 @@ use url::Url;
 
 use crate::checks::claim::Draft;
 use crate::checks::{Claim, Followed, Judgement, SourceHint, Subject};
-use crate::observation::{Observation, Role};
+use crate::observation::Observation;
 use crate::site::http::Ask;
+use crate::site::view::Role;
 use crate::site::{Site, shape};
 
 register!(on_page: check_page);

@@ -4,8 +4,8 @@ use reflexion_core::Severity;
 use reflexion_core::rules::{BROKEN_LINK, FAILED_REQUEST};
 
 use crate::checks::{Claim, Followed, Judgement, Subject};
-use crate::observation::Role;
 use crate::site::http::Trouble;
+use crate::site::view::Role;
 use crate::site::{Site, path_of, shape};
 
 register!(on_address: check);

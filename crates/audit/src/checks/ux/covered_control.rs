@@ -6,8 +6,8 @@ use super::depends_on;
 use crate::checks::second_angle::use_by_keyboard;
 use crate::checks::{Again, Claim, Judgement, Opinion};
 use crate::observation::{Action, Observation, Use};
-use crate::page::{Kind, Promise};
 use crate::site::Site;
+use crate::site::view::{Kind, Promise};
 
 page_rule! {
     COVERED_CONTROL {

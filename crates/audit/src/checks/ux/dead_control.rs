@@ -6,8 +6,8 @@ use super::depends_on;
 use crate::checks::second_angle::{answers_enter, use_by_keyboard};
 use crate::checks::{Again, Claim, Judgement, Opinion};
 use crate::observation::{Observation, Outcome};
-use crate::page::{Control, Kind, Promise};
 use crate::site::Site;
+use crate::site::view::{Control, Kind, Promise};
 
 page_rule! {
     DEAD_CONTROL {

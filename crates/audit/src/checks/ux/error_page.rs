@@ -4,9 +4,9 @@ use reflexion_core::Severity;
 use reflexion_core::rules::{EMPTY_BODY, ERROR_PAGE, PAGE_HANGS};
 
 use crate::checks::{Claim, Followed, Judgement, Subject};
-use crate::observation::{Breakdown, Observation, Role};
-use crate::page::View;
+use crate::observation::{Breakdown, Observation};
 use crate::site::http::Trouble;
+use crate::site::view::{Role, View};
 use crate::site::{Site, path_of, shape};
 
 register!(on_page: check_page);

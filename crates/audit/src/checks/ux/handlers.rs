@@ -8,8 +8,8 @@ use super::depends_on;
 use crate::checks::second_angle::use_by_keyboard;
 use crate::checks::{Again, Claim, Judgement, Opinion, Subject};
 use crate::observation::{Observation, ScriptError};
-use crate::page::Control;
 use crate::site::Site;
+use crate::site::view::Control;
 
 page_rule! {
     HANDLER_SYNTAX {

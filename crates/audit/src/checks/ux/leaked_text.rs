@@ -7,7 +7,7 @@ use super::depends_on;
 use crate::checks::second_angle::accessibility_nodes;
 use crate::checks::{Again, Claim, Judgement, Opinion, SourceHint, Subject};
 use crate::observation::Observation;
-use crate::page::Suspect;
+use crate::site::view::Suspect;
 use crate::site::{Site, shape};
 
 page_rule! {

@@ -4,9 +4,8 @@ use reflexion_core::rules::SOFT_404;
 use reflexion_core::{Angle, Severity};
 
 use crate::checks::{Claim, Followed, Judgement, Subject};
-use crate::observation::Role;
-use crate::page::View;
 use crate::site::http::Fetched;
+use crate::site::view::{Role, View};
 use crate::site::{NONSENSE_PATH, Site, shape};
 
 register!(on_address: check);

@@ -72,7 +72,9 @@ function isPure(source, callees = new Set()) {
 function globalNamed(name) {
   try {
     // The window's own `name`, `status` and `open` are likelier to be hidden by a variable than to be meant.
-    return BROWSER_NAMES.has(name) ? undefined : page.eval(name);
+    // So is an element that the window only knows by its id.
+    const isNamedElement = name in page && !Object.hasOwn(page, name);
+    return BROWSER_NAMES.has(name) || isNamedElement ? undefined : page.eval(name);
   } catch {
     return undefined;
   }

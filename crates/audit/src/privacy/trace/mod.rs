@@ -20,8 +20,8 @@ pub use self::pages::sweep;
 use super::doors::{Doors, LAG, leave_open};
 use super::files::Snapshot;
 use super::outside::Outside;
-use crate::explore::OUT_OF_TIME;
 use crate::inputs::{Endpoint, Sender};
+use crate::options::OUT_OF_TIME;
 
 pub const RULES: &[&Rule] = &[
     &PERSONAL_DATA_LOGGED,

@@ -9,13 +9,13 @@ use serde_json::{Value, json};
 
 use super::{Opinion, Taken};
 use crate::checks::{self, Claim};
-use crate::discover::markup;
 use crate::lab::Lab;
-use crate::observation::{Breakdown, Observation, Referrer, Role, Trail, Use};
+use crate::observation::{Breakdown, Observation, Referrer, Trail, Use};
 use crate::page::{Lens, Manner, Page};
 use crate::site::http::{Ask, Fetched, Trouble};
-use crate::site::path_of;
 use crate::site::policy::Stance;
+use crate::site::view::Role;
+use crate::site::{markup, path_of};
 use crate::verify::runner::{LOG_DELAY, await_logged};
 
 /// Sends the browser's request again as it was, with the tab's cookies, since a form's token belongs to them.

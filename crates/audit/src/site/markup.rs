@@ -7,9 +7,9 @@ use reflexion_core::Locator;
 use scraper::ElementRef;
 use url::Url;
 
-use crate::page::{Image, Link, Suspect, View};
 use crate::site::http::Fetched;
 use crate::site::shape;
+use crate::site::view::{Image, Link, Suspect, View};
 
 const UNSHOWN: &[&str] = &["script", "style", "template", "noscript", "head"];
 const LITERAL: &[&str] = &["code", "pre", "kbd", "samp", "tt", "var", "textarea"];

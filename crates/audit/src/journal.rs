@@ -3,20 +3,17 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use reflexion_core::{Carried, Gap, counted};
+use jiff::Timestamp;
+use reflexion_core::{Carried, Gap, Locator, counted};
+use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Explorer, OUT_OF_TIME};
-use crate::delta::{Lead, PageState, fingerprint};
-use crate::discover::piece;
-use crate::discover::plan::NOT_REACHED;
-use crate::hidden_data::may_say_empty;
 use crate::inputs::Inputs;
-use crate::observation::{Observation, Referrer, Role, Trail};
-use crate::page::{Control, Kind, NOT_FOUND_AGAIN, View};
-use crate::site::http::{Ask, Fetched};
+use crate::observation::{Observation, Referrer, Trail};
+use crate::site::http::Fetched;
 use crate::site::policy::is_safe;
-use crate::site::{NONSENSE_PATH, Site, path_of, shape};
+use crate::site::view::{Control, Kind, Role, View};
+use crate::site::{Site, path_of, shape};
 
 const MAX_LEADS: usize = 300;
 const MAX_NEEDS: usize = 200;
@@ -44,7 +41,61 @@ pub struct Journal {
     /// Every page that could be found was seen in a browser.
     pub is_whole: bool,
     /// The page whose links are being taken in.
-    pub(super) current: Option<String>,
+    pub current: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PageState {
+    /// Digests of its markup without the data, as it was before and after the run's writes.
+    pub loose: Vec<String>,
+    /// The same with the data.
+    pub exact: Vec<String>,
+    /// Its scripts, styles, images and frames, each with a digest.
+    #[serde(with = "as_pairs")]
+    pub needs: BTreeMap<String, String>,
+    /// It relies on the server for more than these.
+    pub talks: bool,
+    /// A list on it may be empty. Data changes unseen, so that is looked at in every run.
+    pub says_empty: bool,
+    pub calls: BTreeSet<String>,
+    pub leads: Vec<Lead>,
+    /// How many controls were used on it.
+    pub used: usize,
+    pub tested_at: Timestamp,
+    #[serde(skip)]
+    pub is_carried: bool,
+    #[serde(skip)]
+    pub is_unsettled: bool,
+    /// Nothing on it is left to try.
+    #[serde(skip)]
+    pub is_closed: bool,
+}
+
+/// The ledger masks a value whose key sounds like a secret's name, as `/static/token.js` does.
+mod as_pairs {
+    use super::*;
+
+    pub fn serialize<S: serde::Serializer>(map: &BTreeMap<String, String>, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(map)
+    }
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(from: D) -> Result<BTreeMap<String, String>, D::Error> {
+        Vec::deserialize(from).map(BTreeMap::from_iter)
+    }
+}
+
+/// An address that was first found on a page.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Lead {
+    pub to: String,
+    /// The controls that reveal its link, and the link.
+    pub by: Option<(Vec<Locator>, Locator)>,
+}
+
+/// A quick look at a page's text, to choose the pages that are worth a proper one.
+fn may_say_empty(text: &str) -> bool {
+    pattern!(r"(?i)\b(no|0) \w+|\bnothing\b|\bempty\b|\bhave any\b|\banything yet\b|\byour first\b").is_match(text)
 }
 
 /// The number that makes a synthetic value unique, if the action sent one to the server.
@@ -66,13 +117,13 @@ fn is_fixture(control: &Control) -> bool {
 }
 
 impl Journal {
-    pub(super) fn begin_page(&mut self, fetched: &Fetched, prints: [String; 2]) {
+    pub fn begin_page(&mut self, fetched: &Fetched, prints: [String; 2]) {
         let [loose, exact] = prints.map(|print| vec![print]);
-        let state = PageState { loose, exact, tested_at: jiff::Timestamp::now(), ..PageState::default() };
+        let state = PageState { loose, exact, tested_at: Timestamp::now(), ..PageState::default() };
         self.pages.insert(path_of(&fetched.ask.url).to_owned(), state);
     }
 
-    pub(super) fn note_lead(&mut self, url: &Url, from: Option<&Referrer>) {
+    pub fn note_lead(&mut self, url: &Url, from: Option<&Referrer>) {
         let page = self.current.as_ref().and_then(|current| self.pages.get_mut(current));
         if let Some(page) = page.filter(|page| page.leads.len() < MAX_LEADS && !page.is_carried) {
             let by = from.map(|from| (from.trail.uses.clone(), from.locator.clone()));
@@ -82,7 +133,7 @@ impl Journal {
     }
 
     /// Takes in a visit, or a use of a control.
-    pub(super) fn note(&mut self, site: &Site, seen: &Observation) {
+    pub fn note(&mut self, site: &Site, seen: &Observation) {
         self.current = Some(seen.trail.path.clone());
         if let Some((control, _)) = seen.used().filter(|_| seen.withheld().is_none()) {
             self.used.insert(control.key.clone());
@@ -145,92 +196,5 @@ impl Journal {
 
     pub fn carries_any(&self) -> bool {
         self.pages.values().any(|page| page.is_carried)
-    }
-}
-
-/// Whether a page such as `/items/milk` is a record's: the source does not name it, and it has a twin or a route for any name.
-fn is_record(site: &Site, name: &str, pages: &BTreeMap<String, PageState>) -> bool {
-    let Some((parent, last)) = name.trim_end_matches('/').rsplit_once('/').filter(|(parent, _)| !parent.is_empty())
-    else {
-        return false;
-    };
-    let print = |name: &str| pages.get(name).and_then(|page| page.loose.first());
-    let mut siblings = pages.keys().filter(|other| {
-        *other != name && other.trim_end_matches('/').rsplit_once('/').is_some_and(|(it, _)| it == parent)
-    });
-    // One that was read and not visited is like those that were.
-    let has_twin = siblings.any(|other| print(name).is_none_or(|own| Some(own) == print(other)));
-    let Some(source) = site.source() else { return has_twin };
-    let (own, any) = (source.route("GET", name), source.route("GET", &format!("{parent}{NONSENSE_PATH}")));
-    let is_file = source.has_file_named(last);
-    !is_file && (own.is_some() && own == any || has_twin && own.is_none() && source.text(name, name).is_none())
-}
-
-impl Explorer<'_> {
-    /// Takes a page from the last run, and goes on to where it led then.
-    pub(super) fn carry(&mut self, url: &Url, state: &PageState) {
-        let (site, path) = (&self.lab.site, path_of(url));
-        self.journal.pages.insert(path.to_owned(), PageState { is_carried: true, ..state.clone() });
-        self.journal.saying_empty.extend(state.says_empty.then(|| path.to_owned()));
-        self.endpoints.carried.extend(state.calls.iter().cloned());
-        // The ledger masks personal data, also in an address.
-        for lead in state.leads.iter().filter(|lead| !pattern!(r"\[[a-z-]+\]").is_match(&lead.to)) {
-            let from = lead.by.clone().map(|(uses, locator)| Referrer {
-                trail: Trail { path: path.to_owned(), uses },
-                page: url.to_string(),
-                locator,
-                role: Role::ScriptedLink,
-                angle: reflexion_core::Angle::Browser,
-            });
-            self.add_address(site.url(&lead.to), from);
-        }
-    }
-
-    /// Records how the pages and their files stand at the end, and which pages were not done with.
-    pub async fn close_journal(&mut self, unverified: &[Gap]) {
-        let lab = self.lab;
-        self.journal.is_whole = self.stopped.is_none() && !self.page_limit_reached && lab.browser.is_ok();
-        let Journal { present, pages, records, .. } = &mut self.journal;
-        *records = present.iter().filter(|name| is_record(&lab.site, name, pages)).cloned().collect();
-        let passing = [NOT_REACHED, NOT_FOUND_AGAIN, OUT_OF_TIME];
-        let open: Vec<_> = piece::gaps(&self.plan.pieces())
-            .into_iter()
-            .filter(|gap| passing.contains(&gap.why.as_str()))
-            .chain(unverified.iter().cloned())
-            .collect();
-        // A shard cannot tell whether the others are done with a page.
-        let unplaced =
-            !unverified.is_empty() || self.stopped.is_some() || lab.browser.is_err() || self.options.shard.is_some();
-        let fresh: Vec<_> = self
-            .journal
-            .pages
-            .iter()
-            .filter(|(_, page)| !page.is_carried && !unplaced)
-            .map(|(path, page)| (path.clone(), page.needs.clone()))
-            .collect();
-        let closing = lab.each(fresh, async |(path, mut needs)| {
-            // The audit's own writes may have changed the page, and the next run will find it so.
-            let again = if lab.site.policy.writes {
-                Some(self.in_time(lab.fetch(Ask::get(lab.site.url(&path)))).await?)
-            } else {
-                None
-            };
-            for (need, digest) in &mut needs {
-                *digest = self.in_time(self.delta.digest_of(lab, need)).await?;
-            }
-            Some((path, needs, again.map(|again| fingerprint(&again, &crate::discover::markup::read(&again)))))
-        });
-        let closed: Vec<_> = closing.await.into_iter().flatten().collect();
-        self.journal.pages.values_mut().for_each(|page| page.is_closed = page.is_carried);
-        for (path, needs, prints) in closed {
-            let Some(page) = self.journal.pages.get_mut(&path) else { continue };
-            let is_open = open
-                .iter()
-                .any(|gap| gap.what.split(" (").next().is_some_and(|what| what.ends_with(&format!(" on {path}"))));
-            (page.needs, page.is_closed) = (needs, !is_open && !page.is_unsettled);
-            for (known, print) in [&mut page.loose, &mut page.exact].into_iter().zip(prints.into_iter().flatten()) {
-                known.extend((!known.contains(&print)).then_some(print));
-            }
-        }
     }
 }

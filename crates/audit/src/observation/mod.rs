@@ -1,5 +1,7 @@
 //! The record of one visit or one use of a control. Checks are functions over it.
 
+mod probes;
+
 use std::time::Instant;
 
 use reflexion_browser::Request;
@@ -7,7 +9,8 @@ use reflexion_core::{Angle, Check, Fault, Locator, Step};
 use serde::Deserialize;
 use url::Url;
 
-use crate::page::{AxeResult, Control, DialogProbe, View, Walk};
+pub use self::probes::{AxeNode, AxeResult, DialogProbe, Stop, Walk};
+use crate::site::view::{Control, Role, View};
 
 /// The way to a state of the app: a page, and the controls used on it in order.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -44,18 +47,6 @@ pub struct Referrer {
     pub locator: Locator,
     pub role: Role,
     pub angle: Angle,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Link,
-    /// A link whose clicks a script takes.
-    ScriptedLink,
-    /// A link that asks for confirmation, or stands for another method than GET.
-    GuardedLink,
-    Image,
-    /// An htmx attribute or a handler asks for it.
-    Call,
 }
 
 pub struct Observation {

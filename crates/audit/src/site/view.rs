@@ -1,11 +1,10 @@
-//! What the in-page agent reports. The fields are filled in `js/content.js` and `js/inventory.js`.
+//! What the in-page agent reports. The fields are filled in `page/js/content.js` and `page/js/inventory.js`.
 
 use reflexion_core::Locator;
 use serde::Deserialize;
 use url::Url;
 
-use crate::observation::Role;
-use crate::site::risk::{self, Risk};
+use super::risk::{self, Risk};
 
 /// A page at one moment. Plain HTTP fills the part that markup alone can tell.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -45,6 +44,18 @@ pub struct View {
     pub revealed_stops: usize,
     /// A script may notice changes to the document, so none can be undone.
     pub watched: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Link,
+    /// A link whose clicks a script takes.
+    ScriptedLink,
+    /// A link that asks for confirmation, or stands for another method than GET.
+    GuardedLink,
+    Image,
+    /// An htmx attribute or a handler asks for it.
+    Call,
 }
 
 #[derive(Debug, Clone, Deserialize)]
