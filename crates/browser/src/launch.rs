@@ -51,6 +51,8 @@ const FLAGS: &[&str] = &[
     "--lang=en-US",
     // A machine without a mouse would get the styles meant for touch screens.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+    // A page lives too briefly to repay the optimising of code that is only warm.
+    "--js-flags=--invocation-count-for-maglev=5000 --invocation-count-for-turbofan=50000",
     // The browser makes no traffic of its own.
     "--disable-background-networking",
     "--disable-component-update",

@@ -8,7 +8,7 @@ use tokio::sync::{Semaphore, SemaphorePermit, oneshot};
 
 use crate::lab::Lab;
 use crate::observation::{Observation, Trail};
-use crate::page::{Lens, Page};
+use crate::page::Lens;
 
 const LOOK_FOR_WORK: Duration = Duration::from_millis(10);
 
@@ -19,7 +19,8 @@ pub struct Ahead {
     jobs: usize,
     /// One for each tab that may be at work.
     turns: Semaphore,
-    offered: RefCell<VecDeque<Trail>>,
+    /// In runs that share a load.
+    offered: RefCell<VecDeque<Vec<Trail>>>,
     begun: RefCell<Vec<(Trail, Coming)>>,
 }
 
@@ -34,10 +35,12 @@ impl Ahead {
     }
 
     /// Replaces what was on offer.
-    pub fn offer<'a>(&self, trails: impl Iterator<Item = &'a Trail>) {
-        let begun = self.begun.borrow();
-        let is_open = |trail: &&Trail| begun.iter().all(|(other, _)| other != *trail);
-        *self.offered.borrow_mut() = trails.filter(is_open).cloned().collect();
+    pub fn offer(&self, runs: impl Iterator<Item = Vec<Trail>>) {
+        *self.offered.borrow_mut() = runs.collect();
+    }
+
+    pub fn has_begun(&self, trail: &Trail) -> bool {
+        self.begun.borrow().iter().any(|(other, _)| other == trail)
     }
 
     pub fn keep(&self, seen: Observation) {
@@ -77,25 +80,18 @@ impl Ahead {
     }
 
     async fn work(&self, lab: &Lab, lens: Lens<'_>) {
-        let mut page = None;
         loop {
-            let turn = self.turns.try_acquire().ok();
-            let Some(trail) = turn.as_ref().and_then(|_| self.next_for(page.as_ref())) else {
-                drop(turn);
-                lab.return_page(page.take());
+            let take = |turn| Some((turn, self.offered.borrow_mut().pop_front()?));
+            let Some((_turn, run)) = self.turns.try_acquire().ok().and_then(take) else {
                 tokio::time::sleep(LOOK_FOR_WORK).await;
                 continue;
             };
-            let sender = self.begin(trail.clone());
-            let _ = sender.send(lab.observe_in(&mut page, &trail, lens).await);
+            let senders: Vec<_> = run.iter().map(|trail| self.begin(trail.clone())).collect();
+            let mut page = None;
+            for (trail, sender) in run.iter().zip(senders) {
+                let _ = sender.send(lab.observe_in(&mut page, trail, lens).await);
+            }
+            lab.return_page(page);
         }
-    }
-
-    /// One that needs no load, if there is any.
-    fn next_for(&self, page: Option<&Page>) -> Option<Trail> {
-        let mut offered = self.offered.borrow_mut();
-        let is_loaded = |trail: &Trail| page.is_some_and(|page| page.is_at(&Trail::to(&trail.path)));
-        let place = offered.iter().position(is_loaded).unwrap_or_default();
-        offered.remove(place)
     }
 }

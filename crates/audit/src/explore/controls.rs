@@ -23,22 +23,28 @@ pub async fn undressed(lab: &Lab, fetched: &Fetched) -> Option<Fetched> {
     if is_partial && fetched.is_ok() { Some(lab.fetch(Ask::get(fetched.ask.url.clone())).await) } else { None }
 }
 
+fn place_in_batch(job: &Job) -> (usize, String, bool) {
+    (job.trail.uses.len(), job.trail.path.clone(), job.disturbs)
+}
+
+/// Neighbours that can share a load.
+fn runs_of<'a>(jobs: &'a [&'a Job]) -> impl Iterator<Item = &'a [&'a Job]> {
+    let state = |job: &Job| job.trail.split_last().map(|(state, _)| state);
+    let runs = jobs.chunk_by(move |first, second| !first.disturbs && state(first) == state(second));
+    runs.flat_map(|run| run.chunks(SHARING_A_LOAD))
+}
+
 impl Explorer<'_> {
     /// Works through one batch of controls. False if there was none.
     pub(super) async fn use_controls(&mut self, stance: Stance) -> bool {
         let mut jobs = self.plan.take(stance, BATCH);
         let (lab, lens) = (self.lab, self.lens(stance));
-        jobs.sort_by_cached_key(|job| (job.trail.uses.len(), job.trail.path.clone(), job.disturbs));
-        let shares_load = |first: &Job, second: &Job| {
-            !first.disturbs
-                && first.trail.split_last().map(|(state, _)| state) == second.trail.split_last().map(|(state, _)| state)
-        };
+        jobs.sort_by_cached_key(place_in_batch);
         let early: Vec<_> = jobs.iter().map(|job| self.ahead.claim(&job.trail)).collect();
         self.offer_queued();
         let due: Vec<_> = jobs.iter().zip(&early).filter(|(_, early)| early.is_none()).map(|(job, _)| job).collect();
         self.uses.set(self.uses.get() + jobs.len() - due.len());
-        let runs = due.chunk_by(|first, second| shares_load(first, second)).flat_map(|run| run.chunks(SHARING_A_LOAD));
-        let results = lab.each(runs, async |run| {
+        let results = lab.each(runs_of(&due), async |run| {
             let _turn = self.ahead.turn().await;
             let mut page = None;
             let mut results = Vec::new();
@@ -68,8 +74,9 @@ impl Explorer<'_> {
     pub(super) fn offer_queued(&self) {
         let may_go_ahead = |job: &&Job| !self.lab.site.policy.writes && job.risk == Risk::None && !job.after_risk;
         let mut jobs: Vec<_> = self.plan.waiting().filter(may_go_ahead).collect();
-        jobs.sort_by_key(|job| job.disturbs);
-        self.ahead.offer(jobs.into_iter().map(|job| &job.trail));
+        jobs.retain(|job| !self.ahead.has_begun(&job.trail));
+        jobs.sort_by_cached_key(|job| place_in_batch(job));
+        self.ahead.offer(runs_of(&jobs).map(|run| run.iter().map(|job| job.trail.clone()).collect()));
     }
 
     fn take_in_use(&mut self, job: &Job, seen: &Observation, stance: Stance) {

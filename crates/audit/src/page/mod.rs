@@ -11,6 +11,7 @@ mod steps;
 mod visit;
 mod wcag;
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -75,6 +76,7 @@ pub struct Page {
     /// Something has been dismissed since the load, to get at a control behind it.
     dismissed: bool,
     stance: Stance,
+    keeps_axe: Cell<bool>,
     /// It froze or crashed, and is to be replaced.
     pub broken: bool,
 }
@@ -95,6 +97,7 @@ impl Page {
             explores: false,
             dismissed: false,
             stance: Stance::Exploring,
+            keeps_axe: Cell::new(false),
             broken: false,
         })
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use reflexion_browser::Result;
 use serde_json::json;
 
-use super::{Page, Seen};
+use super::{AGENT, Page, Seen};
 use crate::observation::AxeResult;
 
 /// axe is slow on a large page, and that is no sign of a frozen one.
@@ -31,10 +31,16 @@ impl Page {
     }
 
     async fn load_axe(&self, source: &str) -> Result<()> {
-        if self.ask::<bool>("hasAxe", json!([])).await? {
-            return Ok(());
+        // Sending it takes longer than starting it, so the tab keeps it for every later document.
+        if !self.keeps_axe.replace(true) {
+            // Its own `define` and `module` keep it from registering with the page's module loader.
+            let source = format!(
+                "if (window === top) {AGENT}.keepAxe((define, module) => {{{source}
+}})"
+            );
+            let script = json!({"source": source, "runImmediately": true});
+            self.tab.call("Page.addScriptToEvaluateOnNewDocument", script).await?;
         }
-        // Its own `define` and `module` keep it from registering with the page's module loader.
-        self.tab.evaluate::<()>(&format!("((define, module) => {{{source}\n}})()"), EXTRA_TIME).await
+        self.ask_slowly("startAxe", json!([]), EXTRA_TIME).await
     }
 }

@@ -231,7 +231,9 @@ const agent = {
   },
   beginJournal: () => quietly(beginJournal),
   undo: () => quietly(undo),
-  hasAxe: () => !!page.axe?.run,
+  /** @param {() => void} start */
+  keepAxe: (start) => void (keptAxe.start = start),
+  startAxe: () => void (page.axe?.run || keptAxe.start?.()),
   prune: () => quietly(pruneRepeats),
   /** @param {number} most */
   stride: (most) => quietly(() => stride(most)),

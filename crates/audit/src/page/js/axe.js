@@ -7,6 +7,8 @@ const MAX_OF_RULE = 100;
 /** axe holds each element against each part that is left out. */
 const MAX_LEFT_OUT = 80;
 
+const keptAxe = { start: /** @type {(() => void) | null} */ (null) };
+
 /** @param {El} el */
 const structureOf = (el) =>
   `${el.localName}[${el.getAttributeNames()}]${withoutNumbers(el.getAttribute("class") ?? "")}${el.textContent ? "" : "/"}`;
