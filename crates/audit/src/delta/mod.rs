@@ -37,7 +37,7 @@ struct Checkpoint {
 pub fn fingerprint(fetched: &Fetched, markup: &Markup) -> [String; 2] {
     let features = BTreeSet::from_iter(&markup.features);
     let body = fetched.body.replace(&fetched.ask.url[url::Position::BeforeHost..url::Position::AfterPort], "");
-    let tokens = pattern!(r#"(?i)((nonce|csrf|xsrf|token)[^<>]{0,40}?["'=])[\w+/=.:-]{16,}"#);
+    let tokens = pattern!(r#"(?i)((nonce|csrf|xsrf|token)[^<>]{0,40}?["'=])(?-u:[\w+/=.:-]){16,}"#);
     [format!("{:?} {features:?}", fetched.status), tokens.replace_all(&body, "$1").into_owned()]
         .map(|text| digest(&text))
 }

@@ -42,7 +42,7 @@ fn squeeze<'a>(parts: impl Iterator<Item = &'a str>, limit: usize) -> String {
 
 /// Code or a label without the numbers and tokens that differ from one record to the next.
 fn without_data(text: &str) -> String {
-    pattern!(r"[\w+/=-]{24,}|\b[0-9a-f]{8}[0-9a-f-]*\b|\d+").replace_all(text, "0").into_owned()
+    pattern!(r"(?-u)[\w+/=-]{24,}|\b[0-9a-f]{8}[0-9a-f-]*\b|\d+").replace_all(text, "0").into_owned()
 }
 
 fn lineage(element: ElementRef<'_>) -> impl Iterator<Item = ElementRef<'_>> {
