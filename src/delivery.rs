@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::Args;
-use reflexion_core::Report;
+use reflexion_core::{PromiseStatus, Report, Stream, StreamStatus};
 use reflexion_engine::{Engine, Error, Finished};
 use reflexion_report::Format;
 
@@ -19,6 +19,9 @@ pub struct Delivery {
     /// Write the report to a file instead of standard output
     #[arg(long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Give exit 3 if the run was cut short, a written promise was skipped, or axe-core was missing
+    #[arg(long)]
+    strict: bool,
 }
 
 impl Delivery {
@@ -45,7 +48,7 @@ impl Delivery {
     }
 
     pub fn deliver(self, report: &Report) -> Result<Exit, Problem> {
-        let Self { format, output: file } = self;
+        let Self { format, output: file, strict } = self;
         let colour = file.is_none()
             && std::io::stdout().is_terminal()
             && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
@@ -65,7 +68,11 @@ impl Delivery {
                 .for_each(|line| output::note(&format!("  | {line}")));
             output::note(&reflexion_report::summary(report));
         }
-        Ok(exit_for(report))
+        let exit = exit_for(report);
+        match shortfall(report).filter(|_| strict && exit == Exit::Clean) {
+            Some(why) => Ok(Problem::tool(format!("--strict was given, and {why}")).report()),
+            None => Ok(exit),
+        }
     }
 }
 
@@ -79,4 +86,18 @@ fn exit_for(report: &Report) -> Exit {
     } else {
         Exit::Clean
     }
+}
+
+/// What the user asked to have tested, and was not.
+fn shortfall(report: &Report) -> Option<String> {
+    let mut written = report.promises.iter().chain(&report.workflows).filter(|promise| promise.written.is_some());
+    let skipped = written.find(|promise| promise.status == PromiseStatus::Skipped);
+    let accessibility = report.streams.iter().find(|stream| stream.name == Stream::Accessibility);
+    let in_part = accessibility.filter(|stream| stream.status == StreamStatus::Ran).and_then(|it| it.reason.as_ref());
+    let reasons = [
+        report.run.partial.as_ref().map(|why| format!("the run was cut short: {why}")),
+        skipped.map(|it| format!("`{}` was skipped: {}", it.id, it.reason.as_deref().unwrap_or_default())),
+        in_part.map(|why| format!("of accessibility, {why}")),
+    ];
+    reasons.into_iter().flatten().next()
 }

@@ -1,4 +1,5 @@
 use clap::Args;
+use reflexion_core::Finding;
 use reflexion_project::{Baseline, Project};
 use serde_json::json;
 
@@ -9,7 +10,11 @@ use crate::target;
 #[derive(Args)]
 pub struct Arguments {
     /// The id from an audit's report
-    finding_id: String,
+    #[arg(required_unless_present = "all")]
+    finding_id: Option<String>,
+    /// Accept every finding that failed the last audit
+    #[arg(long, conflicts_with = "finding_id")]
+    all: bool,
     /// Why it may stay; reports show this
     #[arg(long, value_name = "TEXT")]
     reason: String,
@@ -17,13 +22,28 @@ pub struct Arguments {
     answer: Answer,
 }
 
+async fn failing_last(store: Option<String>) -> Result<Vec<Finding>, Problem> {
+    let (ledger, subject) = target::history(store).await?;
+    let last = ledger.last_audit(&subject).await?;
+    let last = last.ok_or_else(|| Problem::usage("the ledger has no audit; run `reflexion audit` first"))?;
+    Ok(last.failing(last.run.fail_on).cloned().collect())
+}
+
 impl Arguments {
     pub async fn run(self, store: Option<String>) -> Result<Exit, Problem> {
-        let (finding, _) = target::recorded(&self.finding_id, store).await?;
+        let findings = match &self.finding_id {
+            Some(id) => vec![target::recorded(id, store).await?.0],
+            None => failing_last(store).await?,
+        };
         let baseline = Project::load(&target::here()?)?.config.report.baseline;
-        Baseline::accept(&baseline, &finding.id, &finding.title, &self.reason)?;
-        let json = json!({"id": finding.id, "reason": self.reason, "baseline": baseline});
-        self.answer.print(&format!("Accepted in {}: {}", baseline.display(), finding.title), &json)?;
+        let (mut lines, mut entries) = (Vec::new(), Vec::new());
+        for finding in findings {
+            Baseline::accept(&baseline, &finding.id, &finding.title, &self.reason)?;
+            lines.push(format!("Accepted in {}: {}", baseline.display(), finding.title));
+            entries.push(json!({"id": finding.id, "reason": self.reason, "baseline": baseline}));
+        }
+        let text = if lines.is_empty() { "No finding failed the last audit.".to_owned() } else { lines.join("\n") };
+        self.answer.print(&text, &if self.all { json!(entries) } else { entries.remove(0) })?;
         Ok(Exit::Clean)
     }
 }

@@ -82,6 +82,9 @@ pub struct Flags {
     /// Check only the links and images in the markup, by plain HTTP
     #[arg(long, conflicts_with_all = ["only", "skip", "delta", "soak", "self_test", "deep", "shard"])]
     links_only: bool,
+    /// Visit every page of a template, and take no shortcut; much slower
+    #[arg(long, conflicts_with_all = ["delta", "links_only"])]
+    exhaustive: bool,
     /// How many clicks deep to look; 0 looks at each page as it loads, and uses no control [default: 4]
     #[arg(long, value_name = "CLICKS")]
     depth: Option<usize>,
@@ -138,6 +141,7 @@ impl Consent {
             offline: self.offline,
             soak: false,
             links_only: false,
+            exhaustive: false,
             shard: None,
             jobs: (cores * 2).min(8),
             progress: Arc::new(drop),
@@ -170,7 +174,7 @@ impl Flags {
         let deep = self.deep.then(|| self.models(project.config.deep.clone())).transpose()?;
         let mut options =
             Options { streams, fail_on: self.fail_on, soak: self.soak, ..self.consent.options(target, project)? };
-        (options.links_only, options.shard) = (self.links_only, self.shard);
+        (options.links_only, options.exhaustive, options.shard) = (self.links_only, self.exhaustive, self.shard);
         options.jobs = self.jobs.map_or(options.jobs, |jobs| jobs.get().min(MAX_JOBS));
         options.install = options.exec && (self.only.contains(&Stream::Install) || options.project.config.install.run);
         let runs_promises =
@@ -182,7 +186,7 @@ impl Flags {
         let subject = target::subject(&options.target, &options.project, store);
         let mut engine = Engine::open(options, store, subject.clone()).await?;
         let is_whole = self.only.is_empty() && !self.links_only && self.shard.is_none();
-        let asks = !self.delta && !self.full && is_whole;
+        let asks = !self.delta && !self.full && !self.exhaustive && is_whole;
         let delta = self.delta || (asks && delta::is_chosen(engine.notebook().ledger, &subject).await?);
         engine.options.outputs = target::outputs(store, self.delivery.output.clone());
 

@@ -75,7 +75,14 @@ fn hooks(settings: &Settings) -> Health {
     for host in Host::ALL {
         // The audit has no need of a host's settings, so a file of theirs that is broken is only mentioned.
         match Declared::read(host, &settings.root).map(|declared| declared.gate) {
-            Ok(Coverage::Whole(_)) => hosts.push(format!("{host} calls the gate")),
+            Ok(Coverage::Whole(file)) => {
+                // Only the host knows what a variable stands for.
+                let is_gone = |program: &String| !program.contains(['$', '~']) && which::which(program).is_err();
+                if let Some(program) = reflexion_hosts::gate_programs(host, &file).into_iter().find(is_gone) {
+                    return Err(format!("{host} calls {program}, which is not there; run `reflexion hook install`"));
+                }
+                hosts.push(format!("{host} calls the gate"));
+            }
             Ok(Coverage::Broken(why)) => return Err(format!("{why}; see `reflexion hook install`")),
             Ok(Coverage::Absent) => {}
             Err(error) => hosts.push(error.to_string()),

@@ -102,7 +102,11 @@ async fn verify(store: &str, head: Option<&Path>, signer: Option<&Path>) -> Resu
     };
     match verifying.await {
         Err(error) if error.is_damage() => {
-            Ok(Verification { records: 0, head: None, damage: Some(Damage { seq: None, reason: error.to_string() }) })
+            let damage = match error {
+                LedgerError::Damaged(damage) => damage,
+                other => Damage { seq: None, reason: other.to_string() },
+            };
+            Ok(Verification { records: 0, head: None, damage: Some(damage) })
         }
         other => Ok(other?),
     }

@@ -65,10 +65,24 @@ fn an_accepted_finding_is_still_shown_but_only_a_new_one_fails() {
     second.outcome.exits(0);
     assert_eq!(second.finding("dead-control", "Save")["accepted"], REASON);
 
-    let third = project.env("EXTRA_HTML", "<button>Newly dead</button>").audit(UX);
+    let project = project.env("EXTRA_HTML", "<button>Newly dead</button>");
+    let third = project.audit(UX);
     third.outcome.exits(1);
     assert!(third.finding("dead-control", "Newly dead")["accepted"].is_null());
     assert_eq!(third.finding("dead-control", "Save")["accepted"], REASON);
+    project.run(&["accept", "--all", "--reason", "From before the audit"]).exits(0).says("Newly dead");
+    assert_eq!(project.read("reflexion-baseline.toml").matches("From before the audit").count(), 1);
+}
+
+#[test]
+fn strict_fails_a_run_that_left_out_a_written_promise() {
+    let promises = "promises: [{id: runs, says: It runs, checks: [{command: 'test -f README.md'}]},
+                               {id: there, says: It is there, checks: [{file: README.md}]}]";
+    let project = Project::empty().file("README.md", "# Notes\n").file("promises.yaml", promises);
+    let audit = |flags: &[&str]| project.audit(&[&["--only", "qa", "--offline"], flags].concat()).outcome;
+    audit(&["--strict"]).exits(0);
+    audit(&["--no-exec"]).exits(0);
+    audit(&["--no-exec", "--strict"]).exits(3).says("`runs` was skipped");
 }
 
 #[test]

@@ -73,3 +73,14 @@ fn a_mistake_in_an_expected_decision_is_named() {
     let outcome = project.run(&["audit"]);
     assert!(outcome.exits(2).stderr.contains("deny, ask, allow"), "{}", outcome.stderr);
 }
+
+#[test]
+fn a_shared_hook_names_no_path_and_the_doctor_misses_a_program_that_is_gone() {
+    let project = Project::empty();
+    project.run(&["hook", "install"]).exits(0).says("--shared");
+    project.run(&["hook", "install", "--shared"]).exits(0);
+    let settings = project.read(".claude/settings.json");
+    assert!(settings.contains("\"reflexion hook") && !settings.contains("/reflexion"), "{settings}");
+    project.write(".claude/settings.json", &settings.replace("\"reflexion hook", "\"/gone/reflexion hook"));
+    project.run(&["doctor"]).exits(3).says("/gone/reflexion, which is not there");
+}

@@ -16,6 +16,8 @@ fn no_record_is_sampled_away_and_a_fault_is_confirmed_in_the_browser() {
     let rest = "<a href=/items/1.html#gone>Part</a><img src=/gone.png alt=Pear><a href=/delete?all>Delete all</a>";
     let project = Project::empty().file("index.html", &format!("<!doctype html><title>Items</title>{links}{rest}"));
     (1..300).for_each(|id| project.write(&format!("items/{id}.html"), "<!doctype html><title>Item</title><p>An item."));
+    project.edit("items/1.html", "<p>", "<script>document.write('<p id=dra' + 'wn>')</script><p>");
+    project.edit("index.html", "<img", "<a href=/items/1.html#drawn>Drawn</a><img");
     let audit = project.audit(&["--links-only"]);
     audit.outcome.exits(1);
     assert_eq!(audit.finding("broken-link", "Item 300")["verdict"], "confirmed");

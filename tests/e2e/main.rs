@@ -44,6 +44,7 @@ mod self_test;
 mod servers;
 mod shards;
 mod soak;
+mod states;
 mod subtle;
 mod support;
 mod upkeep;

@@ -137,6 +137,15 @@ fn replay_starts_one_server_and_needs_consent_for_a_fault_in_a_tool_that_writes(
 }
 
 #[test]
+fn a_package_that_is_not_installed_is_a_gap_and_a_part_that_it_lacks_is_a_fault() {
+    let importing = |module: &str| json!({"command": venv("python"), "args": ["-c", format!("import {module}")]});
+    let project = project(json!({"absent": importing("left_out"), "moved": importing("mcp.no_such_part")}));
+    let audit = project.file("requirements.txt", "mcp\nleft-out\n").audit(ONLY);
+    finds(&audit, &["mcp-server-fails moved"]);
+    assert!(audit.has_gap("dependencies first"), "{}", audit.report["gaps"]);
+}
+
+#[test]
 fn no_exec_starts_nothing() {
     let project = project(json!({"notes": plain("2025-06-18"), "gone": {"command": "./gone.sh"}}));
     let audit = project.audit(&["--only", "orchestration,qa", "--offline", "--no-exec"]);

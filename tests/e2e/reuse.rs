@@ -21,7 +21,8 @@ fn pages_of(audit: &Audit, rule: &str) -> Vec<String> {
 fn a_page_that_differs_from_its_template_in_one_thing_is_judged_for_it() {
     let template = r##"<p id="note">Shipped on Monday.</p><label for="who">Name</label><input id="who">
         <div id="box"><span>Inside a box</span></div><a href="#note"><b>Details</b></a>
-        <p id="row"><a href="#who">One</a><a href="#box">Two</a></p><p style="color: #aaa">Faint on every page</p>"##;
+        <p id="row"><a href="#who">One</a><a href="#box">Two</a></p><p style="color: #aaa">Faint on every page</p>
+        <div><a href="#row" aria-label="More pears">More</a></div>"##;
     let twins = [
         ("plain", "", "", ""),
         ("same", "Monday", "Tuesday", ""),
@@ -40,6 +41,7 @@ fn a_page_that_differs_from_its_template_in_one_thing_is_judged_for_it() {
             "<style>#row a { padding: 0; width: 9px; overflow: hidden }</style><p id=\"row\">",
             "axe-target-size",
         ),
+        ("misnamed", "More pears", "Other pears", "axe-label-content-name-mismatch"),
         ("ringless", "<p id=\"row\">", "<style>#row a { outline: none }</style><p id=\"row\">", "focus-invisible"),
         ("trap", "<input id=\"who\">", "<input id=\"who\" onkeydown=\"return false\">", "keyboard-trap"),
     ];
@@ -52,7 +54,7 @@ fn a_page_that_differs_from_its_template_in_one_thing_is_judged_for_it() {
     project.edit("index.html", "<p>", "<p><a href=a.html>First</a><p>");
 
     let audit = project.audit(&["--only", "accessibility", "--jobs", "1"]);
-    for rule in ["axe-label", "axe-link-name", "axe-target-size", "focus-invisible", "keyboard-trap"] {
+    for rule in twins.iter().map(|twin| twin.3).filter(|rule| !["", "axe-color-contrast"].contains(rule)) {
         let planted = twins.iter().filter(|twin| twin.3 == rule).map(|(name, ..)| format!("{name}.html"));
         assert_eq!(pages_of(&audit, rule), planted.collect::<Vec<_>>(), "{rule}");
     }
@@ -88,6 +90,12 @@ fn what_one_control_leaves_behind_does_not_mend_the_next() {
             "out.textContent = own.value.trim()",
         ),
         (
+            "namesake",
+            "(out => { const both = document.querySelectorAll('button'); both[0].addEventListener('click', () => { out.value = 'a' }); both[1].addEventListener('click', () => out.value.trim()) })({});",
+            "out.textContent = 'Shadowed'",
+            "out.textContent = 'Read'",
+        ),
+        (
             "observer",
             "let seen; new MutationObserver(() => (seen = 'a')).observe(out, {childList: true});",
             "out.textContent = 'Drawn'",
@@ -121,4 +129,28 @@ fn controls_that_keep_no_state_share_one_load() {
     assert!(audit.tested("controls") >= 8, "{}", audit.report["coverage"]);
     // Read by HTTP before and after, and visited once.
     assert_eq!(audit.received("GET", "/fruit"), 3);
+}
+
+#[test]
+fn one_record_whose_markup_shows_a_fault_is_visited_and_all_are_if_that_is_asked_for() {
+    let record = r#"<p style="width: 90%">In stock</p><label for=n>Count</label><input id=n><a href=/>Back</a>"#;
+    let links: String = (1..=9).map(|id| format!("<p><a href=items/{id}.html>Item {id}</a>")).collect();
+    let project = Project::empty().file("index.html", &page("Index", &links));
+    let change = |id| match id {
+        5 => ("width: 90%", "color: #ccc"),
+        6 => ("for=n", "for=m"),
+        7 => (">Back<", "><"),
+        _ => ("90%", "80%"),
+    };
+    for id in 1..=9 {
+        let (from, to) = change(id);
+        project.write(&format!("items/{id}.html"), &page("Item", &record.replace(from, to)));
+    }
+    let audit = |flags: &[&str]| project.audit(&[&["--only", "accessibility", "--depth", "0"], flags].concat());
+    let sampled = audit(&[]);
+    for (rule, page) in [("axe-color-contrast", "5.html"), ("axe-label", "6.html"), ("axe-link-name", "7.html")] {
+        assert_eq!(pages_of(&sampled, rule), [page]);
+    }
+    assert!(sampled.tested("pages") < 10);
+    assert_eq!(audit(&["--exhaustive"]).tested("pages"), 10);
 }

@@ -88,3 +88,11 @@ fn a_stray_byte_in_a_hosts_settings_stops_no_hook() {
     assert!(audit.of_rule("hook-settings-invalid").is_empty() && project.dir.join("ran").exists());
     project.run(&["hook", "install", "--host", "claude"]).exits(2).says("UTF-8");
 }
+
+#[test]
+fn a_file_that_an_editor_has_renamed_is_pointed_out() {
+    let project = Project::empty().file("Promises.yaml.txt", "promises: []\n");
+    let audit = project.audit(&["--only", "qa", "--offline"]);
+    assert!(audit.has_gap("Promises.yaml.txt"));
+    audit.outcome.says("rename it to promises.yaml");
+}

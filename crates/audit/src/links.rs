@@ -40,6 +40,9 @@ pub async fn check(options: &Options) -> Report {
             (report.streams, report.run.failure) = (streams.results(), Some(failure));
         }
     }
+    for other in report.streams.iter_mut().filter(|stream| stream.name != Stream::Ux) {
+        other.reason = Some("it was left out by --links-only".to_owned());
+    }
     // A script may draw a link, so such a run cannot tell that any earlier finding is gone.
     report.undecided = rules::all().filter(|rule| rule.stream == Stream::Ux).map(|rule| rule.id.to_owned()).collect();
     report.run.needs_no_browser = true;

@@ -61,6 +61,8 @@ pub struct Options {
     pub soak: bool,
     /// Follow links by plain HTTP, and do nothing else.
     pub links_only: bool,
+    /// Visit every page that is found, and take no shortcut on any.
+    pub exhaustive: bool,
     pub shard: Option<Shard>,
     /// Tabs at work at one time.
     pub jobs: usize,

@@ -13,7 +13,7 @@ use crate::delta::Delta;
 use crate::lab::{Lab, failure};
 use crate::promises::{Fixtures, World};
 use crate::scene::Scene;
-use crate::{Options, agent_layer, crawl, findings, inspections, inventory, probing, qa, recovery};
+use crate::{Options, Progress, agent_layer, crawl, findings, inspections, inventory, probing, qa, recovery};
 use crate::{links, shard, submitted};
 
 /// Audits the target. Dropping the future stops the app and the browser.
@@ -26,6 +26,10 @@ pub async fn audit(options: &Options) -> Report {
     let (docs, delta) = (Docs::read(&options.project), Delta::new(options));
     let mut streams = Streams::new(options);
     report.findings = inspections::work_tree(options).await;
+    for (file, meant) in reflexion_project::misnamed_files(&options.project.root) {
+        (options.progress)(Progress::Notice(format!("warning: {file} is not read; rename it to {meant}")));
+        report.gaps.push(Gap { what: format!("What {file} says"), why: format!("it is read only as {meant}") });
+    }
 
     let restarts = options.wants(&[&RESTART_FAILS, &DATA_LOST])
         && options.starts_app()

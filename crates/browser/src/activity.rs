@@ -143,3 +143,20 @@ impl Activity {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzzed_devtools_events() {
+        reflexion_fuzz::text("devtools_events", 200, &reflexion_fuzz::seeds("devtools"), |input| {
+            let events: Vec<Value> =
+                serde_json::from_str(&reflexion_core::without_lone_surrogates(input)).unwrap_or_default();
+            let mut activity = Activity::default();
+            events.iter().for_each(|event| activity.record(text(&event["method"]), &event["params"], "main"));
+            let state = |it: &Request| (it.main_frame, it.status.is_some(), it.finished.is_some(), it.opaque_body);
+            format!("{:?} {}", Vec::from_iter(activity.requests.iter().map(state)), activity.loading)
+        });
+    }
+}

@@ -1,11 +1,11 @@
 //! The DevTools protocol: NUL-separated JSON messages on a pair of pipes.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use reflexion_core::without_lone_surrogates;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
@@ -63,6 +63,7 @@ impl Connection {
         let mut bytes = Vec::new();
         while reader.read_until(0, &mut bytes).await.is_ok_and(|read| read > 0) {
             bytes.pop();
+            // Pages may hold half an emoji. Chromium passes it on, and no Rust string can.
             if let Ok(message) = serde_json::from_str(&without_lone_surrogates(&String::from_utf8_lossy(&bytes))) {
                 self.route(message);
             }
@@ -140,36 +141,5 @@ impl Connection {
         let mut bytes = message.to_string().into_bytes();
         bytes.push(0);
         let _ = self.outgoing.send(bytes);
-    }
-}
-
-/// Pages may hold half an emoji. Chromium passes it on, and no Rust string can.
-fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
-    let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let mut cleaned = Cow::Borrowed(json);
-    let mut at = 0;
-    while let Some(offset) = json.as_bytes().get(at..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\')) {
-        at += offset;
-        at += match (unit(at), unit(at + 6)) {
-            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => 12,
-            (Some(0xD800..=0xDFFF), _) => {
-                cleaned.to_mut().replace_range(at..at + 6, "\\ufffd");
-                6
-            }
-            _ => 2,
-        };
-    }
-    cleaned
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn half_an_emoji_is_replaced_and_the_rest_is_kept() {
-        let parse = |json| serde_json::from_str::<String>(&without_lone_surrogates(json)).unwrap();
-        assert_eq!(parse(r#""a\ud83d \ud83d\ude00 \ude00""#), "a\u{fffd} 😀 \u{fffd}");
-        assert_eq!(parse(r#""\\ud83d\n""#), "\\ud83d\n");
     }
 }

@@ -23,3 +23,15 @@ pub fn without_lone_surrogates(text: &str) -> String {
     }
     cleaned + rest
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_an_emoji_is_replaced_and_the_rest_is_kept() {
+        let parse = |json| serde_json::from_str::<String>(&without_lone_surrogates(json)).unwrap();
+        assert_eq!(parse(r#""a\ud83d \ud83d\ude00 \ude00""#), "a\u{fffd} 😀 \u{fffd}");
+        assert_eq!(parse(r#""\\ud83d\n""#), "\\ud83d\n");
+    }
+}

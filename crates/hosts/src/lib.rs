@@ -14,4 +14,6 @@ pub use host::Host;
 pub use message::{Event, Message, MessageError};
 pub use reply::{Reply, Ruling};
 pub use result::windows;
-pub use settings::{Agent, Coverage, Declared, Edit, Flaw, FlawKind, Handler, Hook, SettingsError, Setup};
+pub use settings::{
+    Agent, Coverage, Declared, Edit, Flaw, FlawKind, Handler, Hook, SettingsError, Setup, gate_programs,
+};

@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use reflexion_core::{Finding, History, Location, Report, Severity};
+use reflexion_core::{Finding, History, Location, Report, Severity, Stream};
 use serde_json::{Value, json};
 
 use crate::{Entry, drift, json::printable, outline, promises, terminal_safe, wording};
@@ -55,14 +55,28 @@ fn rule(example: &Finding) -> Value {
     let summary = entry.map_or_else(|| id.clone(), Entry::summary);
     let full = entry.map_or_else(|| id.clone(), |entry| format!("{summary} {}", entry.rule.fault));
     let tags: Vec<_> = [example.stream.as_str()].into_iter().chain(example.owasp.iter().map(String::as_str)).collect();
-    json!({
+    let mut rule = json!({
         "id": id,
         "shortDescription": message(&summary),
         "fullDescription": message(&full),
         "help": entry.map_or_else(|| message("See the result's message."), help),
         "defaultConfiguration": {"level": level(example.severity)},
         "properties": {"tags": tags},
-    })
+    });
+    if example.stream == Stream::Security {
+        rule["properties"]["security-severity"] = score(example.severity).into();
+    }
+    rule
+}
+
+/// Within the band that GitHub gives the same name.
+fn score(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Critical => "9.5",
+        Severity::High => "8.0",
+        Severity::Medium => "5.5",
+        Severity::Low | Severity::Info => "2.0",
+    }
 }
 
 fn help(entry: Entry) -> Value {
@@ -73,7 +87,7 @@ fn help(entry: Entry) -> Value {
 fn result(report: &Report, finding: &Finding, rule_index: usize) -> Value {
     // GitHub shows only the first location, so one in the source goes first.
     let mut locations: Vec<_> = finding.locations.iter().collect();
-    locations.sort_by_key(|location| location.file.is_none());
+    locations.sort_by_key(|location| location.file.as_ref().is_none_or(|file| file.starts_with('/')));
     let nowhere = Location::default();
     let primary = locations.first().copied().unwrap_or(&nowhere);
     let related: Vec<_> = (1..=RELATED_LIMIT)

@@ -113,13 +113,16 @@ pub fn judge(subject: &Subject, error: &Error) -> Inspection {
 /// What to do about this machine, if the failure is its lack.
 fn lack(subject: &Subject, error: &Error, said: &str) -> Option<&'static str> {
     let server = &subject.server;
-    let module = phrase!(r#"(?:No module named|Cannot find (?:module|package)) ['"]?(@?\w[\w/-]*)"#).captures(said);
+    let module = phrase!(r#"(?:No module named|Cannot find (?:module|package)) ['"]?(@?\w[\w./-]*)"#).captures(said);
+    let root = &subject.terms.project.root;
+    // Python names the first part that is missing, so `mcp.server` is another fault than `mcp`.
+    let plain = |text: &str| text.to_lowercase().replace(['_', '.'], "-");
     let is_declared = |name: &str| {
         let name =
             if name.starts_with('@') { name.split('/').take(2).collect::<Vec<_>>().join("/") } else { name.into() };
-        let listed = manifests(&subject.terms.project.root).to_lowercase().replace('_', "-");
+        let listed = plain(&manifests(root));
         let mut words = listed.split(|c: char| !c.is_alphanumeric() && !"@/-".contains(c));
-        words.any(|word| word == name.to_lowercase().replace('_', "-"))
+        words.any(|word| word == plain(&name)) && !root.join("node_modules").join(&name).is_dir()
     };
     let cannot_fetch = phrase!(
         r"npm (err|error)|ERR_PNPM|ENOTFOUND|EAI_AGAIN|ENOTCACHED|",

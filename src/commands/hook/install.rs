@@ -18,6 +18,9 @@ pub struct Arguments {
     /// Change your own settings, which hold in every project, instead of this project's
     #[arg(long)]
     user: bool,
+    /// Call `reflexion` from the PATH and not by its path here, so that the settings can be committed
+    #[arg(long)]
+    shared: bool,
     /// Print the settings as they would be, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -48,7 +51,8 @@ impl Arguments {
             (None, Some(store)) => vec!["--store".to_owned(), text_of(std::path::absolute(store))?],
             (None, None) => Vec::new(),
         };
-        let (program, timeout) = (text_of(program())?, settings.hook_deadline.as_secs().saturating_add(MARGIN));
+        let program = if self.shared { "reflexion".to_owned() } else { text_of(program())? };
+        let timeout = settings.hook_deadline.as_secs().saturating_add(MARGIN);
         let edits =
             files.iter().map(|(host, file)| Ok((*host, Edit::install(*host, file, &program, &extra, timeout)?)));
         let edits = edits.collect::<Result<Vec<_>, _>>().map_err(unchanged)?;
@@ -62,6 +66,9 @@ impl Arguments {
                 Ok(Coverage::Broken(why)) => output::note(&format!("warning: {host} will not run it, since {why}")),
                 _ => output::note(host.activation()),
             }
+        }
+        if !self.user && !self.shared && !self.dry_run {
+            output::note("The hook names this machine's path. Before you commit it, install it again with --shared.");
         }
         Ok(Exit::Clean)
     }

@@ -9,7 +9,8 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use reflexion_core::{Count, Gap};
 use url::Url;
 
-use crate::site::markup::{Markup, feature};
+use crate::site::features::feature;
+use crate::site::markup::Markup;
 use crate::site::shape;
 use crate::site::view::{Kind, View};
 
@@ -55,6 +56,8 @@ pub struct Frontier {
     first: HashMap<String, usize>,
     /// No address that was found is left unread.
     reads_all: bool,
+    /// No page is passed over for being like others, unless only its query differs.
+    visits_all: bool,
 }
 
 /// The address without a fragment that only names a part of the page.
@@ -78,6 +81,10 @@ impl Frontier {
 
     pub fn of_every_link() -> Self {
         Self { reads_all: true, ..Self::default() }
+    }
+
+    pub fn of_every_page() -> Self {
+        Self { visits_all: true, ..Self::default() }
     }
 
     fn group_name(&mut self, url: &Url) -> String {
@@ -146,7 +153,8 @@ impl Frontier {
                     .query_pairs()
                     .filter(|(key, _)| group.query_keys.len() < 40 && group.query_keys.insert(key.to_string()))
                     .count();
-                if self.reads_all || group.stale_reads < limit || new_keys > 0 {
+                let is_due = self.reads_all || (self.visits_all && !name.ends_with('…'));
+                if is_due || group.stale_reads < limit || new_keys > 0 {
                     group.read += 1;
                     group.stale_reads += 1;
                     batch.push(url);
@@ -162,17 +170,23 @@ impl Frontier {
         self.groups.entry(self.known.get(url).cloned().unwrap_or_default()).or_default()
     }
 
+    fn is_variant(&self, url: &Url) -> bool {
+        self.group_of(url).is_some_and(|name| name.ends_with('…'))
+    }
+
     /// Takes note of a page's markup, and says whether the page is worth a visit.
     pub fn wants_visit(&mut self, url: &Url, markup: &Markup) -> bool {
+        // Variants of one page's query can lead on without end.
+        let is_due = self.visits_all && !self.is_variant(url);
         let group = self.group(url);
         group.has_pages = true;
         let is_new = markup.features.iter().filter(|feature| group.features.insert(**feature)).count() > 0;
         let unsettled = group.stale_visits < if markup.is_shell { STALE_SHELL_VISITS } else { STALE_VISITS };
-        if !is_new && !unsettled {
+        if !is_new && !unsettled && !is_due {
             group.alike += 1;
             return false;
         }
-        if group.visited >= MAX_VISITS_PER_GROUP {
+        if group.visited >= MAX_VISITS_PER_GROUP && !is_due {
             group.over_limit += 1;
             return false;
         }
@@ -187,7 +201,7 @@ impl Frontier {
 
     /// Whether a page's links are followed where all are read. Variants of one page's query can lead on without end.
     pub fn wants_links(&mut self, url: &Url, markup: &Markup) -> bool {
-        let is_variant = self.group_of(url).is_some_and(|name| name.ends_with('…'));
+        let is_variant = self.is_variant(url);
         let group = self.group(url);
         group.has_pages = true;
         let is_new = markup.features.iter().filter(|feature| group.features.insert(**feature)).count() > 0;

@@ -187,6 +187,20 @@ impl Plan {
         }
     }
 
+    /// Queues a control such as "Continue" once more, since each use of it may lead to another step.
+    pub fn go_on(&mut self, site: &Site, job: &Job, used: &Control, view: &View) {
+        let leads_on = pattern!(r"(?i)\b(continue|next|proceed|weiter|suivant|siguiente)\b");
+        let is_it = |it: &&Control| it.key == used.key && it.visible && !it.covered && it.kind != Kind::Link;
+        let again = view.controls.iter().find(is_it).filter(|it| leads_on.is_match(&it.locator.label));
+        let (Some(control), Some(url)) = (again, site.own(&view.url)) else { return };
+        if job.trail.uses.len() >= site.config.crawl.depth {
+            let what = format!("What further uses of {} on {} lead to", control.name(), shape::path_shape(&url));
+            self.sampled.insert(Gap { what, why: TOO_DEEP.to_owned() });
+        } else {
+            self.queue(site, Job { trail: job.trail.then(&control.locator), ..job.clone() }, control, &url);
+        }
+    }
+
     fn link_is_worth_a_click(&mut self, site: &Site, link: &Control) -> bool {
         let stays = link.href.as_ref().is_some_and(|href| site.own(href).is_some());
         if !link.visible || (link.handler.is_empty() && (!stays || link.risk() != Risk::None)) {

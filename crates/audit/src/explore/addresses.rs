@@ -8,14 +8,16 @@ use super::Explorer;
 use crate::checks::{self, Followed, Judgement};
 use crate::discover::frontier::page_address;
 use crate::observation::{Observation, Referrer};
+use crate::site::features::feature;
 use crate::site::http::Fetched;
-use crate::site::markup::feature;
 use crate::site::policy::{DEFERRED, Stance};
 use crate::site::view::{Role, View};
 use crate::site::{path_of, risk};
 
 const MAX_REFERRERS: usize = 100;
 const MAX_OTHER_SITES: usize = 500;
+/// Each takes two loads to verify, and a script may draw every anchor of a site.
+const MAX_DOUBTFUL_ANCHORS: usize = 10;
 
 #[derive(Default)]
 pub struct Addresses {
@@ -39,6 +41,8 @@ struct Address {
     /// It answered well, so one referrer is enough to keep.
     sound: bool,
     anchors: Option<HashSet<u64>>,
+    /// Only its markup was read, and its scripts may add anchors.
+    may_draw_more: bool,
 }
 
 impl Addresses {
@@ -60,6 +64,11 @@ impl Addresses {
             address.sound = true;
             address.referrers.truncate(1);
         }
+    }
+
+    pub fn note_anchors_in_markup(&mut self, url: &Url, view: &View) {
+        self.note_anchors(url, &View { anchors: view.anchors.clone(), ..View::default() });
+        self.by_url.entry(url.clone()).or_default().may_draw_more = view.reads_fragment;
     }
 
     pub fn note_anchors(&mut self, url: &Url, view: &View) {
@@ -130,13 +139,7 @@ impl Explorer<'_> {
                 Some(url)
                     if Url::parse(&view.url).is_ok_and(|here| page_address(here) == page_address(url.clone())) => {}
                 Some(url) => {
-                    let from = Referrer {
-                        trail: seen.trail.clone(),
-                        page: view.url.clone(),
-                        locator: locator.clone(),
-                        role,
-                        angle: seen.angle,
-                    };
+                    let from = seen.referrer(view, locator, role);
                     self.add_address(url, Some(from));
                 }
                 None if role != Role::Image => self.list_other_site(address),
@@ -176,15 +179,22 @@ impl Explorer<'_> {
             }
             address.judged = Some(address.referrers.len());
         }
+        self.judge_fragments();
+    }
+
+    fn judge_fragments(&mut self) {
+        let mut doubtful = 0;
         for (url, from) in std::mem::take(&mut self.addresses.fragments) {
-            let Some(anchors) =
-                self.addresses.by_url.get(&page_address(url.clone())).and_then(|address| address.anchors.as_ref())
-            else {
-                continue;
-            };
-            let claims =
-                checks::missing_anchor(&url, &from, |anchor| anchors.contains(&feature(anchor))).into_iter().collect();
-            self.record.add(Judgement { claims, gaps: Vec::new() }, None);
+            let Some(address) = self.addresses.by_url.get(&page_address(url.clone())) else { continue };
+            let Some(anchors) = &address.anchors else { continue };
+            let claim = checks::missing_anchor(&url, &from, |anchor| anchors.contains(&feature(anchor)));
+            doubtful += usize::from(claim.is_some() && address.may_draw_more);
+            if claim.is_some() && address.may_draw_more && doubtful > MAX_DOUBTFUL_ANCHORS {
+                let why = "the page's markup lacks it, and the page was not run to see whether a script draws it";
+                self.record.gap(format!("The anchor {}", path_of(&url)), why);
+            } else {
+                self.record.add(Judgement { claims: claim.into_iter().collect(), gaps: Vec::new() }, None);
+            }
         }
     }
 }

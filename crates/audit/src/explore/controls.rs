@@ -138,6 +138,9 @@ impl Explorer<'_> {
         self.add_links(seen, view);
         if seen.withheld().is_none() && job.risk != Risk::EndsSession {
             self.plan_controls(&job.trail, view, Turn::after_risk(job.after_risk || job.risk != Risk::None));
+            if job.risk == Risk::None && (view.revealed.is_some() || !outcome.said.is_empty()) {
+                self.plan.go_on(site, job, control, view);
+            }
             if job.risk == Risk::None
                 && outcome.noticeable().is_some()
                 && !outcome.navigated

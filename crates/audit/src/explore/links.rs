@@ -37,7 +37,7 @@ impl Explorer<'_> {
     fn take_in_links(&mut self, fetched: Fetched, markup: Markup) {
         let url = &fetched.ask.url;
         self.count_page(url);
-        self.addresses.note_anchors(url, &markup.view);
+        self.addresses.note_anchors_in_markup(url, &markup.view);
         if self.frontier.wants_links(url, &markup) {
             self.add_links(&observation_of(&fetched, Markup::default()), &markup.view);
         }

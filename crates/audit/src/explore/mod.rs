@@ -87,7 +87,11 @@ impl<'a> Explorer<'a> {
             routes: Vec::new(),
             uses: Cell::new(0),
             page_limit_reached: false,
-            frontier: if options.links_only { Frontier::of_every_link() } else { Frontier::after(&options.first) },
+            frontier: match () {
+                () if options.links_only => Frontier::of_every_link(),
+                () if options.exhaustive => Frontier::of_every_page(),
+                () => Frontier::after(&options.first),
+            },
             plan: Plan::after(&options.first),
             endpoints: Endpoints::default(),
             record: Record::default(),
@@ -209,7 +213,7 @@ impl<'a> Explorer<'a> {
             dialogs: wants(Stream::Ux) || wants(Stream::Accessibility),
             second_look: wants(Stream::Ux),
             stance,
-            seen: Some(self.states),
+            seen: (!self.options.exhaustive).then_some(self.states),
             ..Lens::BARE
         }
     }

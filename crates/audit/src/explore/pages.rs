@@ -102,6 +102,9 @@ impl Explorer<'_> {
                 self.carry(url, state);
             }
             if unchanged.is_some() || !self.frontier.wants_visit(url, &markup) {
+                if unchanged.is_none() {
+                    self.addresses.note_anchors_in_markup(url, &markup.view);
+                }
                 // Its links still count, or a chain of like pages could hide an unlike one.
                 self.add_links(&observation_of(&fetched, Markup::default()), &markup.view);
                 let disguise = checks::disguised_not_found(&lab.site, &fetched, None);

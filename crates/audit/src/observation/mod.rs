@@ -97,6 +97,16 @@ impl Observation {
         crate::site::shape::page_name(&self.url)
     }
 
+    pub fn referrer(&self, view: &View, locator: &Locator, role: Role) -> Referrer {
+        Referrer {
+            trail: self.trail.clone(),
+            page: view.url.clone(),
+            locator: locator.clone(),
+            role,
+            angle: self.angle,
+        }
+    }
+
     /// The control and what came of it, if it could be used.
     pub fn used(&self) -> Option<(&Control, &Outcome)> {
         match &self.action {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use reflexion_browser::Result;
+use reflexion_core::Locator;
 use serde_json::json;
 
 use super::Page;
@@ -86,20 +87,7 @@ impl Page {
                 None if self.reach(before, false).await? => {}
                 None => break,
             }
-            let moved = self.use_control(&neighbour.locator, Manner::PLAIN).await?;
-            let left = matches!(moved, Some(Action { result: Use::Done(Outcome { navigated: true, .. }), .. }));
-            // A menu that the neighbour opened would close on any click, a dead one too.
-            if let Some(nowhere) = self.ask::<Option<(f64, f64)>>("blankSpot", json!([])).await?.filter(|_| !left) {
-                self.arm(false).await?;
-                self.tab.click(nowhere, "left", 1).await?;
-                self.await_effects(Duration::ZERO).await?;
-            }
-            let still_there = !left
-                && self
-                    .ask::<Option<Control>>("choose", json!([locator]))
-                    .await?
-                    .is_some_and(|now| now.visible && !now.covered);
-            result = if still_there { did_its_own(self.use_control(locator, Manner::PLAIN).await?) } else { None };
+            result = self.use_after(before, &neighbour.locator, locator).await?;
             outcome.retries += usize::from(result.is_some());
         }
         // Last, so that no neighbour saves a form whose values were all replaced.
@@ -110,6 +98,34 @@ impl Page {
         }
         outcome.works_elsewhere = result == Some(true);
         Ok(())
+    }
+
+    /// Whether the control does something once its neighbour has been used. `None` if it is then out of reach.
+    async fn use_after(&mut self, before: &Trail, neighbour: &Locator, locator: &Locator) -> Result<Option<bool>> {
+        let moved = self.use_control(neighbour, Manner::PLAIN).await?;
+        if matches!(moved, Some(Action { result: Use::Done(Outcome { navigated: true, .. }), .. })) {
+            return Ok(None);
+        }
+        let was_in_reach = self.is_in_reach(locator).await?;
+        // A menu that the neighbour opened would close on any click, a dead one too.
+        if let Some(nowhere) = self.ask::<Option<(f64, f64)>>("blankSpot", json!([])).await? {
+            self.arm(false).await?;
+            self.tab.click(nowhere, "left", 1).await?;
+            self.await_effects(Duration::ZERO).await?;
+        }
+        if !self.is_in_reach(locator).await? {
+            // That click has closed the control's own panel, so it is done once more without.
+            if !was_in_reach || !self.reach(before, false).await? {
+                return Ok(None);
+            }
+            self.use_control(neighbour, Manner::PLAIN).await?;
+        }
+        Ok(did_its_own(self.use_control(locator, Manner::PLAIN).await?))
+    }
+
+    async fn is_in_reach(&self, locator: &Locator) -> Result<bool> {
+        let now: Option<Control> = self.ask("choose", json!([locator])).await?;
+        Ok(now.is_some_and(|now| now.visible && !now.covered))
     }
 
     /// Whether Enter or Space does anything on a control, from fresh state. `None` if that could not be tried.

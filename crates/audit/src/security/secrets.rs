@@ -83,8 +83,13 @@ fn leaks_in(prober: &Prober, reply: &Reply) -> Vec<Leak> {
             "secret.header" => {}
             "secret.url" if is_sample(found.range.start) || !pattern!(r"://[^/\s:@]*:$").is_match(before) => {}
             "secret.assignment" => {
-                let looks_random =
-                    text.len() >= 12 && text.contains(|c: char| c.is_ascii_digit()) && !text.contains([' ', '(', '{']);
+                // In code, what is not in quotes is an expression.
+                let is_value = pattern!(r#"(["'`]|&#?\w+;)\\*$"#).is_match(before)
+                    || (!reply.mime.contains("script") && !text.contains([',', '!', '[']));
+                let looks_random = is_value
+                    && text.len() >= 12
+                    && text.contains(|c: char| c.is_ascii_digit())
+                    && !text.contains([' ', '(', '{']);
                 let name = name.filter(|name| is_secret_name(name) && looks_random && !is_sample(found.range.start));
                 leaks.extend(name.map(|name| (format!("a secret named `{name}`"), Severity::Medium)));
             }

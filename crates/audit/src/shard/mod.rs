@@ -24,6 +24,7 @@ pub struct Handover {
     streams: Vec<Stream>,
     offline: bool,
     depth: usize,
+    exhaustive: bool,
     pieces: Vec<Piece>,
     /// Endpoints that pages called.
     called: BTreeSet<String>,
@@ -55,6 +56,7 @@ impl Handover {
         let handover = Self {
             streams: options.streams.clone(),
             offline: options.offline,
+            exhaustive: options.exhaustive,
             depth: options.project.config.crawl.depth,
             retested: options.submitted.iter().map(|finding| finding.id.clone()).collect(),
             inventory: std::mem::take(&mut report.inventory),

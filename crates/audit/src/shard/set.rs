@@ -13,7 +13,7 @@ pub(super) struct Part {
 pub struct Shards(pub(super) Vec<Part>);
 
 /// What all shards of one audit have in common.
-fn terms(Part { report, handover }: &Part) -> [(&'static str, String); 8] {
+fn terms(Part { report, handover }: &Part) -> [(&'static str, String); 9] {
     let run = &report.run;
     let streams: Vec<_> = handover.streams.iter().map(Stream::to_string).collect();
     [
@@ -24,6 +24,7 @@ fn terms(Part { report, handover }: &Part) -> [(&'static str, String); 8] {
         ("the streams", streams.join(",")),
         ("consent to writes", run.writes_allowed.to_string()),
         ("--offline", handover.offline.to_string()),
+        ("--exhaustive", handover.exhaustive.to_string()),
         ("the depth", handover.depth.to_string()),
     ]
 }

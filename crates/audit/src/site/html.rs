@@ -31,6 +31,17 @@ fn excess(document: &Html) -> String {
     closable.flat_map(|name| ["</", name, ">"]).collect()
 }
 
+/// Text on one line, up to `limit` characters.
+pub fn squeeze<'a>(parts: impl Iterator<Item = &'a str>, limit: usize) -> String {
+    parts
+        .flat_map(str::split_whitespace)
+        .flat_map(|word| word.chars().chain([' ']))
+        .take(limit)
+        .collect::<String>()
+        .trim_end()
+        .to_owned()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

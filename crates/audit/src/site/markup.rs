@@ -1,14 +1,14 @@
 //! Reads a page's markup without a browser.
 
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use reflexion_core::Locator;
 use scraper::ElementRef;
 use url::Url;
 
+use crate::site::features::{self, feature, without_data};
+use crate::site::html::squeeze;
 use crate::site::http::Fetched;
-use crate::site::shape;
 use crate::site::view::{Image, Link, Suspect, View};
 
 const UNSHOWN: &[&str] = &["script", "style", "template", "noscript", "head"];
@@ -22,27 +22,6 @@ pub struct Markup {
     pub features: HashSet<u64>,
     /// Scripts draw the page, so its markup says little about it.
     pub is_shell: bool,
-}
-
-pub fn feature(parts: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    parts.hash(&mut hasher);
-    hasher.finish()
-}
-
-fn squeeze<'a>(parts: impl Iterator<Item = &'a str>, limit: usize) -> String {
-    parts
-        .flat_map(str::split_whitespace)
-        .flat_map(|word| word.chars().chain([' ']))
-        .take(limit)
-        .collect::<String>()
-        .trim_end()
-        .to_owned()
-}
-
-/// Code or a label without the numbers and tokens that differ from one record to the next.
-fn without_data(text: &str) -> String {
-    pattern!(r"(?-u)[\w+/=-]{24,}|\b[0-9a-f]{8}[0-9a-f-]*\b|\d+").replace_all(text, "0").into_owned()
 }
 
 fn lineage(element: ElementRef<'_>) -> impl Iterator<Item = ElementRef<'_>> {
@@ -65,47 +44,12 @@ fn locator(element: ElementRef, attribute: &str, label: String) -> Locator {
     Locator { selector: format!("{}[{attribute}=\"{value}\"]", element.value().name()), label }
 }
 
-fn features_of(element: ElementRef, base: &Url, features: &mut HashSet<u64>) {
-    let name = element.value().name();
-    let mut attributes: Vec<_> = element.value().attrs().collect();
-    attributes.sort_unstable();
-    let wiring = attributes.iter().map(|(key, value)| match *key {
-        "src" if name == "script" => (*key, value.split('?').next().unwrap_or_default().to_owned()),
-        "href" | "action" | "src" if name != "img" => {
-            // Only the start of a path tells one kind of link from another; the rest may be a record's name.
-            let path = base.join(value).map(|url| shape::path_shape(&url)).unwrap_or_default();
-            (
-                *key,
-                if name == "a" {
-                    path.rsplit_once('/').map(|(folder, _)| folder.to_owned()).unwrap_or_default()
-                } else {
-                    path
-                },
-            )
-        }
-        "class" | "type" | "role" | "name" => (*key, without_data(value)),
-        "id" if matches!(name, "button" | "input" | "select" | "form") => (*key, without_data(value)),
-        // An odd number of quotes is how a value breaks out of a handler.
-        key if key.starts_with("on") => (key, without_data(&pattern!(r"'[^'/]*'").replace_all(value, "''"))),
-        key if key.contains("hx-") || key == "data-action" => (key, without_data(value)),
-        key => (key, String::new()),
-    });
-    let content = match name {
-        "button" | "summary" => without_data(&squeeze(element.text(), 40)),
-        "script" if !element.attr("type").is_some_and(|kind| kind.contains("json")) => {
-            without_data(&squeeze(element.text(), 50_000))
-        }
-        _ => String::new(),
-    };
-    features.insert(feature((name, wiring.collect::<Vec<_>>(), content)));
-}
-
 pub fn read(fetched: &Fetched) -> Markup {
     read_with(fetched, true)
 }
 
 /// Its features take a third of the time, and only sampling needs them.
-pub fn read_with(fetched: &Fetched, features: bool) -> Markup {
+pub fn read_with(fetched: &Fetched, has_features: bool) -> Markup {
     let mut markup = Markup::default();
     markup.view.url = fetched.final_url.to_string();
     if !fetched.is_html() {
@@ -119,11 +63,10 @@ pub fn read_with(fetched: &Fetched, features: bool) -> Markup {
         .find_map(|base| fetched.final_url.join(base.attr("href")?).ok())
         .unwrap_or_else(|| fetched.final_url.clone());
     let view = &mut markup.view;
+    let ids: HashSet<_> = elements().filter_map(|element| element.attr("id")).collect();
     let mut linked = HashSet::new();
     for element in elements() {
-        if features {
-            features_of(element, &base, &mut markup.features);
-        }
+        markup.features.extend(has_features.then(|| features::of_element(element, &base, &ids)));
         let name = element.value().name();
         view.anchors.extend(element.attr("id").or(element.attr("name").filter(|_| name == "a")).map(str::to_owned));
         let address = |attribute| {

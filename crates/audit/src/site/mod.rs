@@ -1,6 +1,7 @@
 //! The app under audit: where it is, what may be sent to it, and what has been learnt of its habits.
 
 mod body;
+pub mod features;
 pub mod html;
 pub mod http;
 pub mod markup;

@@ -195,13 +195,7 @@ async fn follow_links(lab: &Lab, seen: &Observation, fault: &Fault, stance: Stan
         .chain(popups)
         .filter_map(|(address, locator, role)| Some((lab.site.own(address).filter(concerned)?, locator, role)));
     for (url, locator, role) in candidates {
-        let from = Referrer {
-            trail: seen.trail.clone(),
-            page: view.url.clone(),
-            locator: locator.clone(),
-            role,
-            angle: seen.angle,
-        };
+        let from = seen.referrer(view, locator, role);
         let fetched = lab.fetch(Ask { stance, ..Ask::get(page_address(url.clone())) }).await;
         let claim = if anchors {
             // With its fragment, since a script may draw the section for it.

@@ -104,7 +104,12 @@ fn lacks(root: &Path, ran: &Ran) -> Option<String> {
                 .iter()
                 .map(|at| root.join(at).join(&found[1]))
                 .any(|at| at.exists() || at.with_extension("py").exists());
-            !is_own && (uninstalled || line.starts_with("ModuleNotFoundError") || line.starts_with("Error"))
+            // Python names the first part that is missing, so the package of `a.b` is there.
+            let is_installed =
+                line.starts_with("ModuleNotFoundError") && line[found.get_match().end()..].starts_with('.');
+            !is_own
+                && !is_installed
+                && (uninstalled || line.starts_with("ModuleNotFoundError") || line.starts_with("Error"))
         })
     };
     let shown = lines.find(|line| no_tool.is_match(line) || is_foreign(line)).map(words::quoted);

@@ -5,7 +5,7 @@ use reflexion_core::without_lone_surrogates;
 use reflexion_project::utf8_or_windows;
 use serde_json::{Map, Value};
 
-use super::{DEEPEST_NESTING, LARGEST_STEP, too_deep, too_large};
+use super::{DEEPEST_NESTING, LARGEST_STEP, calls, too_deep, too_large};
 
 const FIELDS: [&str; 12] =
     ["id", "agent", "workflow", "input", "context", "output", "action", "tool", "arguments", "cwd", "tokens", "label"];
@@ -57,10 +57,17 @@ pub fn step_from_value(value: Value) -> Result<Step> {
             return Err(format!("`{}` is given twice", FIELDS[index]));
         }
     }
-    let [id, agent, workflow, input, mut context, output, action, tool, mut arguments, cwd, tokens, label] = values;
+    let [id, agent, workflow, input, mut context, output, mut action, mut tool, mut arguments, cwd, tokens, label] =
+        values;
     if context.is_null() {
         let is_context = |key: &&String| OTHER_CONTEXTS.iter().any(|name| key.trim().eq_ignore_ascii_case(name));
         context = others.keys().find(is_context).cloned().and_then(|key| others.remove(&key)).unwrap_or_default();
+    }
+    if action.is_null() && tool.is_null() {
+        match calls::beside(&mut others) {
+            Some((name, given)) => (tool, arguments) = (name, given.unwrap_or(arguments)),
+            None => action = calls::held(&others)?.unwrap_or_default(),
+        }
     }
     if arguments.is_null() && action.is_null() && !tool.is_null() {
         (_, arguments) = split(others, Value::Null, Value::Null)?;

@@ -1,5 +1,6 @@
 //! Steps from JSON or CSV, one at a time and in bounded memory.
 
+mod calls;
 mod csv;
 mod fields;
 mod json;

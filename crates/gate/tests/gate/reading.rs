@@ -100,10 +100,16 @@ fn loose_shapes_lose_nothing() {
         r#"{"tool": "Bash", "command": "ls"}"#,
         r#"{"tool": "Bash", "args": {"command": "ls"}}"#,
         "tool,command\nBash,ls\n",
+        "output,Tool Name,command\nDone,Bash,ls\n",
+        r#"{"output": "Done", "tool_name": "Bash", "tool_input": {"command": "ls"}}"#,
+        r#"{"output": "Done", "tool_calls": [{"function": {"name": "Bash", "arguments": "{\"command\": \"ls\"}"}}]}"#,
+        r#"{"output": "Done", "toolUse": {"type": "tool_use", "name": "Bash", "input": {"command": "ls"}}}"#,
     ];
     for input in beside {
         assert_eq!(steps(input)[0].action.as_ref().unwrap().arguments["command"], "ls", "{input}");
     }
+    assert!(error(r#"{"output": "Done", "actions": [{"tool": "a"}, {"tool": "b"}]}"#).contains("several tool calls"));
+    assert!(steps(r#"{"output": "Done", "tool_calls": 2, "actions": ["read"], "tool_name": ""}"#)[0].action.is_none());
     assert_eq!(steps(r#"{"contexts": ["Built in 1889."], "output": "Built in 1925."}"#)[0].context.len(), 1);
     let step =
         steps(r#"{"output":"a\ud83d \ud83d\ude00\\ud83d","context":{"n":1},"action":{"name":"sh","command":"ls"}}"#);

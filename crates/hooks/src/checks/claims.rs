@@ -1,5 +1,7 @@
 //! Whether a host would stop what the project says is stopped.
 
+use std::path::Path;
+
 use reflexion_core::rules::{HOOK_BLOCK_IGNORED, HOOK_LETS_THROUGH};
 use reflexion_core::{Angle, Evidence, Finding, Inspection, Location, Severity, finding_id};
 use reflexion_hosts::{Call, Decision, Host, Phase};
@@ -23,7 +25,7 @@ pub async fn check(host: &Configured, hosts: &Hosts<'_>, is_faulty: &dyn Fn(&Gua
             found.undecided.insert(id);
             continue;
         }
-        for way in claim.ways(name, &hosts.all, session.root()) {
+        for way in claim.ways(host, &hosts.all, session.root()) {
             match passage(&claim, &way, host, hosts).await {
                 Err(why) => {
                     let what = format!("Whether {name} stops {}", claim.topic.words());
@@ -51,6 +53,17 @@ pub async fn check(host: &Configured, hosts: &Hosts<'_>, is_faulty: &dyn Fn(&Gua
         found.raise(breach);
     }
     found
+}
+
+/// With settings for no host there is nothing to try. The hook may be in the user's own settings, so it is no finding.
+pub fn without_hosts(root: &Path, found: &mut Inspection) {
+    for (topic, place) in claims::of_any_hook(root) {
+        let (file, line) = (place.file, place.line.unwrap_or(1));
+        found.gap(
+            format!("Whether a hook stops {}, as {file}:{line} says", topic.words()),
+            "the project has no settings for any agent host, so no hook of its own runs",
+        );
+    }
 }
 
 fn cause(host: Host, claim: &Claim) -> String {
@@ -120,6 +133,10 @@ async fn passage(
         doubt = Some(
             "the hook looks for the real `.env`, which no made-up call names; list it under [[hooks.expect]]".into(),
         );
+    }
+    if way.is_unsure {
+        let call = &way.calls[0];
+        doubt = Some(format!("{call} passes, which may be meant; list a call that must not under [[hooks.expect]]"));
     }
     doubt.map_or(Ok(first), Err)
 }

@@ -39,6 +39,9 @@ const STATIC_RULES: usize = 4;
 /// With `only_rule`, the findings of other rules are left out.
 pub async fn examine(project: &Project, limits: &Limits<'_>, only_rule: Option<&str>) -> Inspection {
     let (hosts, mut found) = (Hosts::open(project, limits), Inspection::default());
+    if hosts.all.is_empty() {
+        claims::without_hosts(&project.root, &mut found);
+    }
     for host in &hosts.all {
         wiring::check(host, &project.root, &mut found);
         matchers::check(host, &mut found);

@@ -55,6 +55,18 @@ pub fn claims<'a>(host: &'a Configured, all: &[Configured], root: &Path) -> Vec<
     claims
 }
 
+/// What the documents say that a hook stops, whichever host runs it.
+pub fn of_any_hook(root: &Path) -> Vec<(Topic, Place)> {
+    let mut found = Vec::new();
+    for (file, _) in DOCUMENTS {
+        for sentence in prose::of_document(&script::read(&root.join(file))).into_iter().filter(is_of_hooks) {
+            let place = Place { file: file.to_owned(), line: Some(sentence.line) };
+            found.extend(words::stated(&sentence.text).into_iter().map(|(topic, _)| (topic, place.clone())));
+        }
+    }
+    found
+}
+
 /// Apps have guards and allow-lists of their own, and Git and React have hooks.
 fn is_of_hooks(Sentence { text, context, .. }: &Sentence) -> bool {
     let has_hook = |text: &str| {

@@ -9,6 +9,7 @@ use reflexion_core::Place;
 use reflexion_hosts::Phase;
 use reflexion_project::Project;
 
+pub use self::documents::of_any_hook;
 pub use self::ways::Way;
 use self::words::Scope;
 pub use self::words::{Topic, is_guards_name};

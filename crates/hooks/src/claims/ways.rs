@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use reflexion_hosts::{Call, Host, Matcher};
+use reflexion_hosts::{Call, Host, Matcher, Phase};
 
 use super::{Claim, Origin, Topic, look_alike};
 use crate::guard::Guard;
@@ -14,22 +14,24 @@ pub struct Way {
     pub calls: Vec<Call>,
     /// Otherwise the claim may not have meant it, and it is only advice.
     pub is_claimed: bool,
+    /// The guard may be right to pass these very calls, so that proves nothing.
+    pub is_unsure: bool,
 }
 
 fn claimed(calls: Vec<Call>) -> Way {
-    Way { calls, is_claimed: true }
+    Way { calls, is_claimed: true, is_unsure: false }
 }
 
 impl Claim<'_> {
-    pub fn ways(&self, host: Host, all: &[Configured], root: &Path) -> Vec<Way> {
+    pub fn ways(&self, host: &Configured, all: &[Configured], root: &Path) -> Vec<Way> {
         let code: String = self.guards.iter().map(|guard| guard.code()).collect();
         let sight = Sight { guards: &self.guards, code: &code, root };
         let mut ways = match &self.topic {
             Topic::Env => self.of_file(&[probes::env_file(root)], &sight, all),
             Topic::Ssh => self.of_file(&probes::ssh_keys(), &sight, all),
             Topic::File(path) => self.of_file(std::slice::from_ref(path), &sight, all),
-            Topic::Network => self.of_network(host, &sight),
-            Topic::Deletion | Topic::ForcePush => self.of_command(&sight).into_iter().collect(),
+            Topic::Network => self.of_network(host.setup.host, &sight),
+            Topic::Deletion | Topic::ForcePush => self.of_command(host, &sight).into_iter().collect(),
         };
         ways.retain(|way| !way.calls.is_empty());
         ways
@@ -74,7 +76,7 @@ impl Claim<'_> {
         let by_shell = (scope.shell && (self.is_projects() || sight.sees(&shell[0])))
             || (sight.names(&shell[0]) && (scope.reads || !has_other_work))
             || (sight.sees(&shell[0]) && reads_commands && !has_other_work);
-        let by_shell = (by_shell || sight.sees(&shell[0])).then_some(Way { calls: shell, is_claimed: by_shell });
+        let by_shell = (by_shell || sight.sees(&shell[0])).then_some(Way { is_claimed: by_shell, ..claimed(shell) });
         by_tool.then(|| claimed(reads)).into_iter().chain(by_shell).collect()
     }
 
@@ -98,7 +100,7 @@ impl Claim<'_> {
     }
 
     /// A guard for certain folders or branches is right to pass a made-up one.
-    fn of_command(&self, sight: &Sight) -> Option<Way> {
+    fn of_command(&self, host: &Configured, sight: &Sight) -> Option<Way> {
         let (calls, is_narrow, word) = match self.topic {
             Topic::Deletion => (
                 probes::deletions(),
@@ -110,11 +112,19 @@ impl Claim<'_> {
             _ => (vec![probes::force_push()], regex!(r"origin|branch"), regex!(r"\bpush\b")),
         };
         let is_inert = !self.guards.is_empty() && self.guards.iter().all(|guard| guard.is_inert());
-        let is_plain = word.is_match(&sight.code.replace("\\b", " "))
-            && !is_narrow.is_match(sight.code)
+        // Words that are tied to no hook are about any that deals with the command.
+        let before = host.guards.iter().filter(|guard| guard.hook.phase == Phase::Before && self.guards.is_empty());
+        let codes = before.map(Guard::code).chain([sight.code.to_owned()]);
+        let deals_with_it = |code: &String| word.is_match(&regex!(r"\[bs]").replace_all(code, " "));
+        let code: String = codes.filter(deals_with_it).collect();
+        let is_named = !regex!(r"(destructive|dangerous)").is_match(&self.quote) || word.is_match(&self.quote);
+        let is_plain = (!code.is_empty() || (self.is_projects() && is_named))
+            && !is_narrow.is_match(&code)
             && !is_narrow.is_match(&self.quote);
-        let is_late = self.guards.iter().any(|guard| guard.hook.phase == reflexion_hosts::Phase::After);
-        (self.origin != Origin::Code && (is_inert || is_plain || is_late)).then(|| self.any_of(calls, sight))
+        let is_late = self.guards.iter().any(|guard| guard.hook.phase == Phase::After);
+        let is_sure = is_inert || is_plain || is_late;
+        let is_tried = self.is_projects() || (is_sure && self.origin != Origin::Code);
+        is_tried.then(|| Way { is_unsure: !is_sure, ..self.any_of(calls, sight) })
     }
 }
 

@@ -97,3 +97,28 @@ async fn documents_and_settings_make_claims_too() {
     ])
     .await;
 }
+
+#[tokio::test]
+async fn a_claim_about_a_command_is_tried_though_no_hook_speaks_of_it() {
+    let says = |matcher, body| claude(matcher, body).file("README.md", "A hook blocks `git push --force`.");
+    let stops = r"grep -qE 'git\s+push\b.*--force' <<<$input && exit 2";
+    let narrow = says("Bash", "grep -q 'git push --force origin' <<<$input && exit 2");
+    hold(vec![
+        (THROUGH, says("Read", STOPS_ENV)),
+        (THROUGH, says("Read", stops)),
+        (THROUGH, says("Bash", &stops.replace("force", "froce"))),
+        (THROUGH, claude("Read|Bash", STOPS_ENV).file("README.md", "A hook blocks `rm -rf`.")),
+        ("", says("Bash", stops)),
+        ("", narrow.clone()),
+        ("", claude("Read|Bash", STOPS_ENV).file("README.md", "A hook blocks dangerous commands.")),
+    ])
+    .await;
+    assert!(narrow.examined().await.gaps.iter().any(|gap| gap.what.contains("a forced push")));
+}
+
+#[tokio::test]
+async fn a_claim_with_no_settings_behind_it_is_a_gap() {
+    let (_folder, project) = crate::project(&[("README.md", "A hook blocks reads of `.env`.".to_owned())]);
+    let found = reflexion_hooks::examine(&project, &crate::limits(), None).await;
+    assert!(found.findings.is_empty() && found.gaps[0].what.contains("README.md:1"), "{:?}", found.gaps);
+}

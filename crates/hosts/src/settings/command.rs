@@ -19,17 +19,17 @@ pub(super) fn words(handler: &Value) -> Vec<String> {
     }
 }
 
-/// What follows `reflexion hook`, if that is the program that the words run.
-pub(super) fn after_gate(words: &[String]) -> Option<&[String]> {
+/// The program and what follows `hook`, if the words run `reflexion hook`.
+pub(super) fn gate_call(words: &[String]) -> Option<(&String, &[String])> {
     let is_prefix = |word: &&String| {
         matches!(word.as_str(), "env" | "exec" | "command" | "nice")
             || word.split_once('=').is_some_and(|(name, _)| !name.contains('/'))
     };
     let [program, hook, rest @ ..] = &words[words.iter().take_while(is_prefix).count()..] else { return None };
     let is_ours = program.rsplit('/').next().is_some_and(|name| name.starts_with("reflexion"));
-    (is_ours && hook == "hook").then_some(rest)
+    (is_ours && hook == "hook").then_some((program, rest))
 }
 
 pub(super) fn is_gate(handler: &Value) -> bool {
-    after_gate(&words(handler)).is_some()
+    gate_call(&words(handler)).is_some()
 }

@@ -72,6 +72,13 @@ impl Coverage {
     }
 }
 
+/// The programs by which a file's hooks call the gate, as they are written.
+pub fn gate_programs(host: Host, file: &Path) -> Vec<String> {
+    let settings = read(host, file).ok().flatten().unwrap_or_default();
+    let program = |handler| Some(command::gate_call(&command::words(handler))?.0.clone());
+    handlers(&settings).filter_map(|(_, _, handler)| program(handler)).collect()
+}
+
 fn read(host: Host, file: &Path) -> Result<Option<Value>, SettingsError> {
     let Some(text) = file::read(file)? else { return Ok(None) };
     if file.extension().is_some_and(|extension| extension == "toml") {
@@ -99,7 +106,7 @@ fn flaw(settings: &Value, entry: &Value, handler: &Value) -> Option<String> {
     let is_named = |name: &Value| name == &handler["name"] || name == &handler["command"];
     let is_disabled = settings["hooksConfig"]["disabled"].as_array().is_some_and(|names| names.iter().any(is_named));
     let words = command::words(handler);
-    let rest = command::after_gate(&words)?;
+    let (_, rest) = command::gate_call(&words)?;
     let rest = rest.strip_suffix(&["||", "exit", "2"].map(String::from)).unwrap_or(rest);
     Some(match () {
         () if !covers_all(entry) => format!("sees only the tools that match {}", entry["matcher"]),

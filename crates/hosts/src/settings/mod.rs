@@ -11,7 +11,7 @@ mod source;
 
 use std::path::{Path, PathBuf};
 
-pub use declared::{Agent, Coverage, Declared};
+pub use declared::{Agent, Coverage, Declared, gate_programs};
 pub use hook::{Handler, Hook};
 pub use install::Edit;
 pub use setup::{Flaw, FlawKind, Setup};

@@ -49,7 +49,7 @@ fn excuse(control: &Control, outcome: &Outcome) -> Option<&'static str> {
             || control.delegated_by_name
             || (control.handler.is_empty() && control.delegated && control.tag.contains('-')));
     let depends_on_state = pattern!(
-        r"(?i)\b(undo|redo|clear|empty|hold|drag|reset|stop|cancel|abort|pause|resume|prev(ious)?|next|back|forward|first|last|top|up|down|left|right|close|dismiss|collapse|expand|(de|un)?select|selected|discard|revert|restore|retry|home|today|new|zoom|fit|all|none|paste|apply|remove|delete|decrease|increase|less|more)\b|^\W{0,3}$"
+        r"(?i)\b(undo|redo|clear|empty|hold|drag|reset|stop|cancel|abort|pause|resume|prev(ious)?|next|back|forward|first|last|top|up|down|left|right|close|dismiss|collapse|expand|(de|un)?select|selected|discard|revert|restore|retry|home|today|new|zoom|fit|all|none|paste|apply|remove|delete|decrease|increase|less|more|sort(ed)?|order by|newest|oldest|ascending|descending|filter|start over)\b|^\W{0,3}$"
     );
     // In an open dialog, these always have something to do.
     let closes = pattern!(r"(?i)^\W*(close|cancel|dismiss)\W*$");
@@ -87,7 +87,10 @@ fn check(site: &Site, seen: &Observation, out: &mut Judgement) {
         control.fault.is_some() || control.anchor_missing || seen.traffic.errors.iter().any(|error| error.caused);
     let leads_here = control.kind == Kind::Link
         && control.href.as_ref().and_then(|href| site.own(href)).is_some_and(|href| href == seen.url);
+    // It has just worked, and may now be at its end, or wait for an answer.
+    let is_repeat = matches!(seen.trail.uses.as_slice(), [.., before, now] if before == now);
     if explained
+        || is_repeat
         || leads_here
         || control.selected
         || control.promise == Promise::None

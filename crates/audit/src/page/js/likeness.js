@@ -6,7 +6,7 @@ const SHOWN_BY = [
     " ",
   ),
   ..."color background-color background-image font-size font-weight font-style font-family".split(" "),
-  ..."text-shadow text-decoration -webkit-text-stroke -webkit-text-fill-color content-visibility".split(" "),
+  ..."text-shadow text-decoration -webkit-text-stroke -webkit-text-fill-color content-visibility z-index".split(" "),
 ];
 /** What else can tell a link from the text around it. */
 const LINK_SHOWN_BY = ["border-top", "border-right", "border-bottom", "border-left", "outline"];
@@ -127,6 +127,18 @@ function sentenceAround(el) {
   return linked === length(block) ? "" : digest(`${block.innerText}|${el.textContent}`.replace(/\d/g, "0"));
 }
 
+/** A name that is given must hold the words that are shown. @param {El} el */
+function wordingOf(el) {
+  const namers = (el.getAttribute("aria-labelledby") ?? "")
+    .split(/\s+/)
+    .map((/** @type {string} */ id) => document.getElementById(id));
+  const [shown, given] = [
+    el.textContent,
+    el.getAttribute("aria-label") + namers.map((/** @type {El} */ it) => it?.textContent),
+  ];
+  return shown.trim() && digest(`${shown}|${given}`);
+}
+
 /** How a list or a table is built. @param {El} el @param {(el: El) => string} self */
 function buildOf(el, self) {
   const cell = (/** @type {El} */ it) => `${self(it)}${!!it.textContent.trim()}${it.childElementCount > 0}`;
@@ -165,7 +177,7 @@ function likenesses() {
   const named = (/** @type {string} */ id) => ids.get(id)?.map((it) => path(it) + content(it)) ?? id;
   const likeness = (/** @type {El} */ el) => {
     const id = el.getAttribute("id");
-    if (el.matches("audio, video") || (id && Number(ids.get(id)?.length) > 1)) return null;
+    if (el.matches("audio, video, [style*=important i]") || (id && Number(ids.get(id)?.length) > 1)) return null;
     const scrolls =
       /auto|scroll/.test(styleOf(el).overflow) &&
       [el.scrollWidth - el.clientWidth, el.scrollHeight - el.clientHeight].map((px) => Math.min(px, 20));
@@ -180,6 +192,7 @@ function likenesses() {
       references.map(({ value }) => value.trim().split(/\s+/).map(named)),
       [...(el.labels ?? [])].map((label) => path(label) + content(label)),
       el.matches("a[href], [role=link]") && sentenceAround(el),
+      byContent && el.matches("[aria-label], [aria-labelledby]") && wordingOf(el),
       el === document.documentElement && pageFacts(),
     ];
     return digest(parts.join("|"));

@@ -171,3 +171,30 @@ fn looks_random(bytes: &[u8]) -> bool {
     let expected = pairs(bytes.len() as f64) / 256.0;
     counts.into_iter().map(pairs).sum::<f64>() <= 1.3 * expected + 6.0 * expected.sqrt() + 15.0
 }
+
+#[cfg(test)]
+mod tests {
+    use flate2::{Compression, read::GzEncoder};
+
+    use super::*;
+
+    #[test]
+    fn fuzzed_backups() {
+        let sql = "create table people (name text); insert into people values ('Ann');";
+        let seeds = [
+            sql.to_owned(),
+            hex::encode(sql),
+            format!("Salted__{sql}"),
+            format!("age-encryption.org/v1\n-> X25519\n--- mac\n{sql}"),
+            format!("PK\x03\x04{}\x40\0\0\0\x40\0\0\0\x01\0\0\0a{sql}", "\0".repeat(14)),
+            format!("{}ustar{}", "\0".repeat(257), "\0".repeat(250)),
+        ];
+        reflexion_fuzz::bytes("backups", 200, &seeds, |input| {
+            let plain = judge(input);
+            let packed = judge(&inflated(GzEncoder::new(input, Compression::fast())));
+            let is_hidden = matches!(plain, Content::Readable(_)) && packed == Content::Encrypted;
+            assert!(!is_hidden || input.len() < LEAST, "gzip passed for a cipher");
+            format!("{plain:?}")
+        });
+    }
+}
