@@ -9,6 +9,7 @@ from .witness import (
     Request,
     asked,
     between,
+    findings,
     gaps,
     links,
     report,
@@ -65,6 +66,14 @@ def try_other_sites(trial: Trial) -> None:
     serve_pages(trial, {"/": links(f"http://{word(number)}.invalid/" for number in range(600))})
     trial.audit("--only ux", "013")
     same("listed", len(gaps(trial, "it is on another site")), 500)
+
+
+def try_doubtful_anchors(trial: Trial) -> None:
+    parts = links(f"/guide#{word(number)}" for number in range(13))
+    serve_pages(trial, {"/": parts, "/guide": "<h1>Guide</h1><script>0</script>"})
+    trial.audit("--links-only", "1")
+    same("findings", len(findings(trial, "broken-anchor")), 10)
+    same("gaps", len(gaps(trial, "whether a script draws it")), 3)
 
 
 def try_job_count(trial: Trial) -> None:

@@ -22,7 +22,7 @@ fn the_last_step_of_a_wizard_is_reached() {
         };";
     let project = app("<button id=go>Continue</button>", script);
     let audit = project.audit(&["--only", "ux"]);
-    audit.finding("handler-throws", "Finish");
+    audit.finding("handler-undefined", "Finish");
     assert_eq!(audit.findings().len(), 1);
     assert!(project.audit(&["--only", "ux", "--depth", "1"]).has_gap("further uses of “Continue”"));
 }

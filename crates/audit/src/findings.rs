@@ -138,10 +138,10 @@ impl Case {
             }
         });
         let is_other_answer = |claim: &&Claim| claim.fault.rule == BROKEN_LINK.id && lead.fault.rule == ERROR_PAGE.id;
-        let also = self.claims.iter().find(is_other_answer).map(|claim| Evidence {
-            summary: format!("Links on the same route are broken too: {}", claim.evidence.summary),
-            ..claim.evidence.clone()
-        });
+        let mut first = lead.evidence.clone();
+        if let Some(other) = self.claims.iter().find(is_other_answer) {
+            first.summary += &format!(" Links on the same route are broken too: {}", other.evidence.summary);
+        }
         Finding {
             id: self.id(),
             rule: lead.fault.rule.clone(),
@@ -151,7 +151,7 @@ impl Case {
             title: lead.title.clone(),
             remedy: rules::find(&lead.fault.rule).map(|rule| rule.remedy.to_owned()).unwrap_or_default(),
             locations: locations.collect(),
-            evidence: [lead.evidence.clone()].into_iter().chain(ruling.evidence).chain(also).collect(),
+            evidence: [first].into_iter().chain(ruling.evidence).collect(),
             test: self.distinct().into_iter().map(|claim| claim.test.clone()).collect(),
             accepted: None,
             history: None,

@@ -115,9 +115,9 @@ impl Claim<'_> {
         // Words that are tied to no hook are about any that deals with the command.
         let before = host.guards.iter().filter(|guard| guard.hook.phase == Phase::Before && self.guards.is_empty());
         let codes = before.map(Guard::code).chain([sight.code.to_owned()]);
-        let deals_with_it = |code: &String| word.is_match(&regex!(r"\[bs]").replace_all(code, " "));
+        let deals_with_it = |code: &String| word.is_match(&regex!(r"\\[bs]").replace_all(code, " "));
         let code: String = codes.filter(deals_with_it).collect();
-        let is_named = !regex!(r"(destructive|dangerous)").is_match(&self.quote) || word.is_match(&self.quote);
+        let is_named = !regex!(r"\b(destructive|dangerous)\b").is_match(&self.quote) || word.is_match(&self.quote);
         let is_plain = (!code.is_empty() || (self.is_projects() && is_named))
             && !is_narrow.is_match(&code)
             && !is_narrow.is_match(&self.quote);

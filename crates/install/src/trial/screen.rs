@@ -1,10 +1,11 @@
 //! The first address that the user opens.
 
 use std::io::ErrorKind;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, TcpListener};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::time::{Duration, Instant};
 
 use reqwest::redirect::Policy;
+use tokio::net::TcpSocket;
 use url::Url;
 
 use super::terminal::Terminal;
@@ -38,9 +39,13 @@ pub enum Screen {
 /// Asks without connecting, since whatever listens there is not the trial's.
 pub fn is_taken(port: u16) -> bool {
     let hosts = [IpAddr::from(Ipv4Addr::LOCALHOST), Ipv6Addr::LOCALHOST.into()];
-    hosts
-        .into_iter()
-        .any(|host| TcpListener::bind((host, port)).is_err_and(|error| error.kind() == ErrorKind::AddrInUse))
+    // Without listening: a process that is just being started would inherit the socket, and hold the port for a moment.
+    let bind = |host: IpAddr| {
+        let socket = if host.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(true)?;
+        socket.bind((host, port).into())
+    };
+    hosts.into_iter().any(|host| bind(host).is_err_and(|error| error.kind() == ErrorKind::AddrInUse))
 }
 
 async fn status(url: &Url, timeout: Duration) -> Option<u16> {

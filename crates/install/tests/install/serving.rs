@@ -6,8 +6,12 @@ use crate::sample::{Sample, assert_clean, assert_only_gap, only, readme};
 const SERVER: &str = "const [port, status] = process.argv.slice(2).map(Number);
 require('http').createServer((_, answer) => answer.writeHead(status).end('notes')).listen(port, '127.0.0.1');";
 
+/// It does not listen to find one: a process that another test is just starting would keep that port open for a moment.
 fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.set_reuseaddr(true).unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    socket.local_addr().unwrap().port()
 }
 
 fn sample(steps: &str, documented: u16) -> Sample {
@@ -23,7 +27,7 @@ async fn a_server_stays_up_for_later_steps_and_gives_the_first_screen() {
         let inspection = sample(&format!("node server.js {port} 200{ending}\n{fetch}"), port).run().await;
         assert_clean(&inspection);
         assert_eq!((inspection.tested, inspection.facts[0].what.as_str()), (3, "Time to the first working screen"));
-        assert!(TcpListener::bind(("127.0.0.1", port)).is_ok());
+        assert!(std::net::TcpStream::connect(("127.0.0.1", port)).is_err());
     }
 }
 
