@@ -11,9 +11,9 @@ from beyond.trial import Mismatch, Trial
 from binary import add_binary_option
 
 PAGE = Path(__file__).resolve().parent.parent / "docs/limits.md"
-MODULES = [
-    import_module(f"beyond.{file.stem}") for file in sorted(Path(__file__).with_name("beyond").glob("[a-z]*.py"))
-]
+# Some of the files are programs that a trial starts, and they run when they are imported.
+FILES = [file for file in sorted(Path(__file__).with_name("beyond").glob("*.py")) if "\ndef try_" in file.read_text()]
+MODULES = [import_module(f"beyond.{file.stem}") for file in FILES]
 TRIALS = {
     name.removeprefix("try_"): function
     for module in MODULES
