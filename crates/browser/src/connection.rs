@@ -63,8 +63,10 @@ impl Connection {
         let mut bytes = Vec::new();
         while reader.read_until(0, &mut bytes).await.is_ok_and(|read| read > 0) {
             bytes.pop();
+            let json = String::from_utf8_lossy(&bytes);
             // Pages may hold half an emoji. Chromium passes it on, and no Rust string can.
-            if let Ok(message) = serde_json::from_str(&without_lone_surrogates(&String::from_utf8_lossy(&bytes))) {
+            let mended = |_| serde_json::from_str(&without_lone_surrogates(&json));
+            if let Ok(message) = serde_json::from_str(&json).or_else(mended) {
                 self.route(message);
             }
             bytes.clear();

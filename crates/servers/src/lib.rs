@@ -105,6 +105,5 @@ pub async fn examine(terms: &Terms<'_>) -> Inspection {
 }
 
 fn compile(source: &str) -> regex::Regex {
-    let source = source.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[a-z0-9_]");
-    regex::Regex::new(&format!("(?i){source}")).expect("a built-in phrase is valid")
+    reflexion_core::pattern::with_ascii_words(&format!("(?i){}", source.replace(r"\w", "[a-z0-9_]")))
 }

@@ -68,6 +68,11 @@ pub fn page_address(mut url: Url) -> Url {
     url
 }
 
+/// Whether a group's addresses differ only in their query.
+fn holds_variants(group: &str) -> bool {
+    group.ends_with('…')
+}
+
 impl Frontier {
     /// It takes first whatever these gaps name.
     pub fn after(gaps: &[Gap]) -> Self {
@@ -145,15 +150,15 @@ impl Frontier {
                 && let Some(url) = group.waiting.pop_front()
             {
                 let limit = match group.has_pages {
-                    true if name.ends_with('…') => STALE_QUERIES,
-                    false if name.ends_with('…') || name.contains('.') => STALE_FILES,
+                    true if holds_variants(name) => STALE_QUERIES,
+                    false if holds_variants(name) || name.contains('.') => STALE_FILES,
                     _ => STALE_RECORDS,
                 };
                 let new_keys = url
                     .query_pairs()
                     .filter(|(key, _)| group.query_keys.len() < 40 && group.query_keys.insert(key.to_string()))
                     .count();
-                let is_due = self.reads_all || (self.visits_all && !name.ends_with('…'));
+                let is_due = self.reads_all || (self.visits_all && !holds_variants(name));
                 if is_due || group.stale_reads < limit || new_keys > 0 {
                     group.read += 1;
                     group.stale_reads += 1;
@@ -171,7 +176,7 @@ impl Frontier {
     }
 
     fn is_variant(&self, url: &Url) -> bool {
-        self.group_of(url).is_some_and(|name| name.ends_with('…'))
+        self.group_of(url).is_some_and(holds_variants)
     }
 
     /// Takes note of a page's markup, and says whether the page is worth a visit.

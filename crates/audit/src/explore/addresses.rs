@@ -66,16 +66,16 @@ impl Addresses {
         }
     }
 
-    pub fn note_anchors_in_markup(&mut self, url: &Url, view: &View) {
-        self.note_anchors(url, &View { anchors: view.anchors.clone(), ..View::default() });
-        self.by_url.entry(url.clone()).or_default().may_draw_more = view.reads_fragment;
-    }
-
     pub fn note_anchors(&mut self, url: &Url, view: &View) {
         if !view.reads_fragment {
-            self.by_url.entry(url.clone()).or_default().anchors =
-                Some(view.anchors.iter().map(|anchor| feature(anchor.as_str())).collect());
+            self.note_anchors_in_markup(url, view);
         }
+    }
+
+    pub fn note_anchors_in_markup(&mut self, url: &Url, view: &View) {
+        let address = self.by_url.entry(url.clone()).or_default();
+        address.anchors = Some(view.anchors.iter().map(|anchor| feature(anchor.as_str())).collect());
+        address.may_draw_more = view.reads_fragment;
     }
 }
 
@@ -188,8 +188,9 @@ impl Explorer<'_> {
             let Some(address) = self.addresses.by_url.get(&page_address(url.clone())) else { continue };
             let Some(anchors) = &address.anchors else { continue };
             let claim = checks::missing_anchor(&url, &from, |anchor| anchors.contains(&feature(anchor)));
-            doubtful += usize::from(claim.is_some() && address.may_draw_more);
-            if claim.is_some() && address.may_draw_more && doubtful > MAX_DOUBTFUL_ANCHORS {
+            let is_doubtful = claim.is_some() && address.may_draw_more;
+            doubtful += usize::from(is_doubtful);
+            if is_doubtful && doubtful > MAX_DOUBTFUL_ANCHORS {
                 let why = "the page's markup lacks it, and the page was not run to see whether a script draws it";
                 self.record.gap(format!("The anchor {}", path_of(&url)), why);
             } else {

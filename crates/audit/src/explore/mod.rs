@@ -145,9 +145,9 @@ impl<'a> Explorer<'a> {
         let needs_operations = !options.links_only && options.streams != [Stream::Accessibility];
         let described = async { if needs_operations { openapi::operations(lab).await } else { Default::default() } };
         let asking = async { tokio::join!(lab.learn_not_found(), sitemap::pages(lab), described) };
-        let visits_all = options.uses_pages() && self.delta.last().is_none();
+        let will_need_tabs = options.uses_pages() && self.delta.last().is_none();
         let ((), listed, (operations, document)) =
-            if visits_all { lab.opening_tabs_during(asking).await } else { asking.await };
+            if will_need_tabs { lab.opening_tabs_during(asking).await } else { asking.await };
         listed.into_iter().for_each(|url| self.add_address(url, None));
         self.journal.operations = operations.iter().map(|operation| operation.name.clone()).collect();
         if self.lists_inputs {

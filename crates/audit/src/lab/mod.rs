@@ -138,7 +138,11 @@ impl Lab {
                 }
             }
         };
-        let working = async { (work.await, is_done.set(true)).0 };
+        let working = async {
+            let result = work.await;
+            is_done.set(true);
+            result
+        };
         tokio::join!(working, opening).0
     }
 

@@ -34,10 +34,7 @@ impl Page {
         // Sending it takes longer than starting it, so the tab keeps it for every later document.
         if !self.keeps_axe.replace(true) {
             // Its own `define` and `module` keep it from registering with the page's module loader.
-            let source = format!(
-                "if (window === top) {AGENT}.keepAxe((define, module) => {{{source}
-}})"
-            );
+            let source = format!("if (window === top) {AGENT}.keepAxe((define, module) => {{{source}\n}})");
             let script = json!({"source": source, "runImmediately": true});
             self.tab.call("Page.addScriptToEvaluateOnNewDocument", script).await?;
         }

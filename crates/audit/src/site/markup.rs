@@ -63,10 +63,12 @@ pub fn read_with(fetched: &Fetched, has_features: bool) -> Markup {
         .find_map(|base| fetched.final_url.join(base.attr("href")?).ok())
         .unwrap_or_else(|| fetched.final_url.clone());
     let view = &mut markup.view;
-    let ids: HashSet<_> = elements().filter_map(|element| element.attr("id")).collect();
+    if has_features {
+        let ids: HashSet<_> = elements().filter_map(|element| element.attr("id")).collect();
+        markup.features.extend(elements().map(|element| features::of_element(element, &base, &ids)));
+    }
     let mut linked = HashSet::new();
     for element in elements() {
-        markup.features.extend(has_features.then(|| features::of_element(element, &base, &ids)));
         let name = element.value().name();
         view.anchors.extend(element.attr("id").or(element.attr("name").filter(|_| name == "a")).map(str::to_owned));
         let address = |attribute| {
